@@ -1,0 +1,88 @@
+"""How kernels are compiled, seeded and spread over threads."""
+
+import os
+import random
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+
+Seed: TypeAlias = (
+    int | np.integer | np.random.Generator | np.random.RandomState | random.Random | None
+)
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+
+def compiled(**options: Any) -> Callable[[F], F]:
+    """Compile with Numba, free of the GIL, and keep the machine code on disk if there is a place.
+
+    Numba's cache misses edits to a callee in another file, so kernels that call each other share
+    a module. Ctrl-C waits for a kernel to return: keep calls short and return scalars.
+    """
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+
+    def decorate(function: F) -> F:
+        try:
+            return cast(F, numba.njit(cache=True, **options)(function))
+        except RuntimeError:  # a read-only install, and no cache folder for the user
+            return cast(F, numba.njit(**options)(function))
+
+    return decorate
+
+
+kernel = compiled()
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    """Return a NumPy generator for any kind of seed that NetworkX or scikit-learn accepts."""
+    if isinstance(seed, random.Random):
+        seed = seed.getrandbits(64)
+    elif isinstance(seed, np.random.RandomState):
+        seed = int(seed.randint(2**31))
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"seed={seed!r} cannot seed a run. Pass a whole number from 0 up, a random "
+            "generator, or None."
+        ) from None
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_name_prefix="nx_competition")
+
+
+if hasattr(os, "register_at_fork"):  # a child inherits the pool but not its threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def in_threads(
+    task: Callable[[T], Any], items: Iterable[T], *, worthwhile: bool = True
+) -> list[Any]:
+    """Return ``[task(item) for item in items]``, using up to ``NUMBA_NUM_THREADS`` threads.
+
+    Tasks must not depend on each other's timing. Numba's own ``parallel=True`` is avoided: its
+    thread pools abort under fork, or when two threads call in.
+    """
+    work = list(items)
+    threads = min(len(work), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    if threads < 2 or not worthwhile:
+        return [task(item) for item in work]
+    results: list[Any] = [None] * len(work)
+    queue = iter(list(enumerate(work)))
+
+    def drain() -> None:
+        for position, item in queue:
+            results[position] = task(item)
+
+    helpers = [_pool().submit(drain) for _ in range(threads - 1)]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return results
