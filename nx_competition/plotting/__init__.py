@@ -1,0 +1,1 @@
+"""Matplotlib pictures of communities and of the competitions that found them."""
