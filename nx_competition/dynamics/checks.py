@@ -1,0 +1,39 @@
+"""Checks on parameters, shared by the simulations and the Mesa models."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import psutil
+
+
+def whole(name: str, value: Any, least: int) -> int:
+    """Return `value` as an int, or say why it is not a count from `least` up."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name}={value!r} must be a whole number, {least} or more.")
+    return int(value)
+
+
+def fraction(name: str, value: Any) -> float:
+    """Return `value` as a float, or say why it is not one from 0 to 1."""
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name}={value!r} must be a number from 0 to 1.")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    """Return `value` as a float, or say why it is not one above 0."""
+    if not isinstance(value, Real) or not float(value) > 0:
+        raise ValueError(f"{name}={value!r} must be a number above 0.")
+    return float(value)
+
+
+def check_memory(needed: int, name: str, count: int) -> None:
+    """Refuse a state of `needed` bytes, for `count` competitors, that memory cannot hold."""
+    available = psutil.virtual_memory().available
+    if needed > available:
+        raise MemoryError(
+            f"{name}={count:,} on this graph needs {needed / 1e9:,.1f} GB, and "
+            f"{available / 1e9:,.1f} GB is free: the papers' state grows with the size of the "
+            f"graph times the number of {name}. Use fewer, or call compete(G) without {name}=, "
+            "which needs memory only in proportion to the edges."
+        )
