@@ -1,0 +1,28 @@
+"""Users' files in, results out. Names load on first use, since reading needs Arrow."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .graphs import FileGraph as FileGraph
+    from .graphs import read_graph as read_graph
+    from .known import read_known as read_known
+    from .source import FileError as FileError
+    from .tables import read_table as read_table
+    from .writers import write_result as write_result
+
+_HOMES = {
+    "FileError": "source",
+    "FileGraph": "graphs",
+    "read_graph": "graphs",
+    "read_known": "known",
+    "read_table": "tables",
+    "write_result": "writers",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

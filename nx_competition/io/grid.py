@@ -1,0 +1,285 @@
+"""A delimited file or a worksheet as columns of text, less its title, comments and blank rows."""
+
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice, zip_longest
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .delimited import SAMPLE, DelimitedText, Row
+from .numbers import decimal_marks, is_missing, is_word, split_unit, to_number
+from .source import FileError, Source, counted, listing
+
+_TITLE_ROWS = 30  # the header is looked for this far down
+_BATCH = 100_000
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|mean|average):?", re.IGNORECASE)
+
+
+def key(heading: str) -> str:
+    """Return a heading without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def words(heading: str) -> list[str]:
+    """Return the words and numbers of a heading such as ``edgeWeight (kg)``, in lower case."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+
+
+def _extent(cells: list[str]) -> int:
+    return max((i + 1 for i, cell in enumerate(cells) if cell), default=0)
+
+
+class Grid:
+    """The table in a file. Its first row is data until `take_header` is called.
+
+    `is_header` recognises a header by its words, wherever among the first rows it stands.
+    """
+
+    def __init__(self, source: Source, is_header: Callable[[list[str]], bool]) -> None:
+        self.source = source
+        self.header: list[str] = []
+        self._text = None if source.is_workbook else DelimitedText(source)
+        self._rows = self._text.rows if self._text else _worksheet(source).__iter__
+        self._sample = list(islice(self._rows(), SAMPLE))
+        if not self._sample:
+            raise source.error("holds no data. Check that it is the right file.")
+        top = self._count_titles(is_header)
+        if top:
+            title = " ".join(filter(None, self._sample[0][1]))
+            source.notes.append(f"Skipped {counted(top, 'title row')}: {title[:60]!r}.")
+        del self._sample[:top]
+        if self._text and source.header is None:
+            above = self._text.comment_above(self._sample[0][0])
+            if len(above) == self.width and is_header(above) and not is_header(self.head[0]):
+                self.header = above  # as SNAP and numpy.savetxt write it
+
+    def _count_titles(self, is_header: Callable[[list[str]], bool]) -> int:
+        rows = self._sample[: min(_TITLE_ROWS, len(self._sample) - 1)]
+        usual = Counter(_extent(cells) for _, cells in self._sample[::-1]).most_common(1)[0][0]
+        top = 0
+        for i, (number, cells) in enumerate(rows):
+            if self.source.header is not False and is_header(cells):
+                return i
+            if not any(map(is_word, cells)):
+                break
+            lone = usual > 1 and sum(map(bool, cells)) == 1 and (cells[0] or usual > 2)
+            prose = self.delimiter == " " and len(cells) > usual and all(map(is_word, cells[2:3]))
+            set_apart = self._sample[i + 1][0] > number + 1 and all(
+                _extent(above) != usual for _, above in rows[: i + 1]
+            )
+            # Short rows above a blank one are a title, unless they read like the data.
+            if (i == top and (lone or prose)) or (set_apart and not self._recurs(i + 1)):
+                top = i + 1
+        return top
+
+    def _recurs(self, count: int) -> bool:
+        below = {cell for _, cells in self._sample[count:] for cell in cells[:2]}
+        return any(cell in below for _, cells in self._sample[:count] for cell in cells[:2] if cell)
+
+    @property
+    def delimiter(self) -> str | None:
+        return self._text.delimiter if self._text else None
+
+    @property
+    def head(self) -> list[list[str]]:
+        """The first rows of data, all `width` long."""
+        width = self.width
+        return [(cells + [""] * width)[:width] for _, cells in self._sample]
+
+    @property
+    def width(self) -> int:
+        return len(self.header) or max(_extent(cells) for _, cells in self._sample)
+
+    def take_header(self) -> None:
+        """Make the first row the header."""
+        if len(self._sample) == 1:
+            raise self.error("there is a header but no data below it. Check the file.", 0)
+        cells = [unicodedata.normalize("NFC", cell) for cell in self._sample.pop(0)[1]]
+        extents = {_extent(row) for _, row in self._sample}
+        names = [row[0] for _, row in self._sample]
+        short = extents == {len(cells) + 1} and len(set(names)) == len(names)
+        quoted = self._text and self._text.text.startswith('"')
+        if (short and quoted) or (names == cells[: len(names)] and max(extents) > len(cells)):
+            cells = ["", *cells]  # R leaves out the heading of its row names
+        self.header = cells[: max(_extent(cells), min(len(cells), max(extents)))]
+        self.__dict__.pop("columns", None)
+
+    def extend_header(self) -> None:
+        """Add the first row to the header, as its second line."""
+        above, self.header = self.header, []
+        self.take_header()
+        pairs = zip_longest(above, self.header, fillvalue="")
+        self.header = [f"{top} {below}".strip() for top, below in pairs]
+
+    def heading(self, column: int) -> str:
+        return (self.header[column] if self.header else "") or f"column {column + 1}"
+
+    def find(self, name: str | int, option: str) -> int:
+        """Return the position of the column with this heading or, failing that, number from 1."""
+        name = str(name).strip()
+        for same in (str, key):
+            found = [i for i, heading in enumerate(self.header) if same(heading) == same(name)]
+            if len(found) == 1:
+                return found[0]
+        if name.isdecimal() and 1 <= int(name) <= self.width:
+            return int(name) - 1
+        choices = f"one of {listing(self.header, 20)}, or " * bool(self.header)
+        raise self.source.error(
+            f"has no one column {name!r}. Give {option} {choices}a number from 1 to {self.width}."
+        )
+
+    def _body(self) -> Iterator[Row]:
+        first = self._sample[0][0]
+        return (row for row in self._rows() if row[0] >= first)
+
+    def error(self, message: str, row: int) -> FileError:
+        """Return an error about a row of data, counted from 0, that names its place in the file."""
+        return self.source.error(message, next(islice(self._body(), row, None))[0])
+
+    @cached_property
+    def columns(self) -> list[pa.ChunkedArray]:
+        """All data, as `width` columns of text. Cells may have spaces around them."""
+        first, cells = self._sample[0]
+        columns = self._text.columns(first, len(cells)) if self._text else None
+        if columns is None or len(columns) < self.width or any(map(_filled, columns[self.width :])):
+            columns = self._gather()
+        columns = columns[: self.width]
+        last = [column[-1].as_py().strip() for column in columns]
+        label = next(filter(None, last), "")
+        once = _TOTAL.fullmatch(label) and sum(_count(column, label) for column in columns) == 1
+        if once and len(columns[0]) > 2 and sum(map(is_word, last)) == 1 and self._is_total(last):
+            self.source.notes.append(f"Skipped the last row, {label!r}.")
+            return [column[:-1] for column in columns]
+        return columns
+
+    def _is_total(self, last: list[str]) -> bool:
+        """Tell a row of sums from an edge or a record of something that is named Total."""
+        return "" in last or (self.width > 2 and not is_word(last[1]))
+
+    def _gather(self) -> list[pa.ChunkedArray]:
+        width, rows, chunks = self.width, self._body(), []
+        while batch := list(islice(rows, _BATCH)):
+            for number, cells in batch:
+                if len(cells) > width and any(cells[width:]):
+                    raise self.source.error(
+                        f"has {_extent(cells)} cells, where {width} are expected. Put quotation "
+                        f"marks around cells that hold {self.delimiter or ','!r}, or use "
+                        "--delimiter.",
+                        number,
+                    )
+                cells += [""] * (width - len(cells))
+            columns = islice(zip(*(cells for _, cells in batch), strict=False), width)
+            chunks.append([pa.array(column, pa.string()) for column in columns])
+        return [pa.chunked_array(column) for column in zip(*chunks, strict=True)]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def cell(self, row: int, column: int) -> str:
+        return self.columns[column][row].as_py().strip()
+
+    def texts(self, column: int) -> list[str]:
+        return tidy(self.columns[column]).to_pylist()
+
+    def numbers(self, column: int) -> np.ndarray:
+        """Return a column as floats: NaN where a cell is empty, infinity where it is no number."""
+        cells = self.columns[column]
+        if self.source.decimal != "," and (self.source.decimal or self.delimiter != ";"):
+            try:
+                return pc.cast(cells, pa.float64()).to_numpy()
+            except pa.ArrowInvalid:
+                pass
+        coded = cells.dictionary_encode().combine_chunks()
+        distinct, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+        mark = self.source.decimal or self._decimal_mark(distinct, codes)
+        units = Counter(split_unit(cell)[1] for cell in distinct if not is_word(cell))
+        del units[""]
+        unit = units.most_common(1)[0][0] if units else ""
+
+        def value(cell: str) -> float:
+            number = to_number(cell, mark) if split_unit(cell)[1] in ("", unit) else None
+            return (np.nan if is_missing(cell) else np.inf) if number is None else number
+
+        return np.array(list(map(value, distinct)))[codes]
+
+    def _decimal_mark(self, distinct: list[str], codes: np.ndarray) -> str:
+        """Find the decimal mark from the column or, failing that, from the rest of the table."""
+        if mark := _proven_mark(distinct):
+            return mark
+        open_cells = [cell for cell in distinct if to_number(cell, ".") != to_number(cell, ",")]
+        if not open_cells:
+            return "."
+        cell = open_cells[0]  # such as 1.234
+        seen = "," if "," in cell else "."
+        mark = _proven_mark(other for row in self.head for other in row)
+        if mark or (seen == ",") == (self.delimiter == ";"):
+            return mark or seen
+        raise self.error(
+            f"in {cell.strip()!r}, {seen!r} may mark decimals or thousands. Name the decimal mark: "
+            "--decimal . or --decimal ,",
+            int(np.argmax(codes == distinct.index(cell))),
+        )
+
+
+def _proven_mark(cells: Iterable[str]) -> str | None:
+    votes = Counter(marks.pop() for marks in map(decimal_marks, cells) if len(marks) == 1)
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def _filled(column: pa.ChunkedArray) -> bool:
+    return _count(column, "") < len(column)
+
+
+def _count(column: pa.ChunkedArray, text: str) -> int:
+    return pc.sum(pc.equal(pc.utf8_trim_whitespace(column), text)).as_py()
+
+
+def tidy(names: Any) -> Any:
+    """Strip Arrow strings, and write each accented letter in one way."""
+    names = pc.utf8_trim_whitespace(names)
+    if pc.all(pc.string_is_ascii(names)).as_py() is not False:
+        return names
+    return pa.array([unicodedata.normalize("NFC", name) for name in names.to_pylist()])
+
+
+def _worksheet(source: Source) -> list[Row]:
+    """Return the rows of the sheet asked for, or of the one with the most cells."""
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            book = openpyxl.load_workbook(
+                io.BytesIO(source.read_bytes()), read_only=True, data_only=True
+            )
+            sheets = {
+                sheet.title: list(_sheet_rows(sheet))
+                for sheet in book.worksheets
+                if source.sheet is None or key(sheet.title) == key(source.sheet)
+            }
+    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError, TypeError) as error:
+        raise source.error(f"is not an Excel workbook ({error}). Save it again as .xlsx.") from None
+    if not sheets:
+        raise source.error(
+            f"has no sheet {source.sheet!r}. Give --sheet one of {listing(book.sheetnames)}."
+        )
+    title = max(sheets, key=lambda name: sum(sum(map(bool, row)) for _, row in sheets[name]))
+    if sum(map(bool, sheets.values())) > 1:
+        source.notes.append(f"Read the largest sheet, {title!r}; --sheet picks another.")
+    return sheets[title]
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs state them wrongly
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = ["" if value is None else str(value).strip() for value in values]
+        if any(cells):
+            yield number, cells

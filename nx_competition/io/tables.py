@@ -1,0 +1,163 @@
+"""Tables to cluster: which columns are measurements, and what stands in for empty cells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .grid import Grid, key, words
+from .numbers import is_number, is_word
+from .source import PathLike, Source, counted, listing
+
+_NAMES = {"id", "index", "name", "row", "no", "nr", "key", "unnamed0"}
+_ANSWERS = {"label", "labels", "class", "target", "cluster", "community", "group", "species"}
+
+
+@dataclass
+class Table:
+    """Rows ready to cluster.
+
+    Attributes
+    ----------
+    names : list of str
+        Each row's name, or its number from 1.
+    name_column : str or None
+        The heading of the names.
+    columns : list of str
+        The headings of `values`.
+    values : numpy.ndarray
+        (rows x columns) floats, not scaled, with each column's median in its empty cells.
+    notes : list of str
+        Which columns were used and left out, and what was filled in.
+    """
+
+    names: list[str]
+    name_column: str | None
+    columns: list[str]
+    values: np.ndarray
+    notes: list[str]
+
+
+def read_table(
+    path: PathLike,
+    *,
+    columns: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    names: str | None = None,
+    **options: Any,
+) -> Table:
+    """Read the numeric columns of a delimited or .xlsx file.
+
+    `columns` are the only ones to use, `ignore` are left out, and `names` names the rows; each is
+    a heading or a number from 1. The other options are those of `read_graph`.
+    """
+    source = Source.at(path, **options)
+    grid = Grid(source, lambda cells: False)
+    _find_header(grid)
+    chosen = [grid.find(column, "--columns") for column in columns]
+    ignored = {grid.find(column, "--ignore") for column in ignore}
+    named = _name_column(grid, chosen) if names is None else grid.find(names, "--names")
+
+    used: dict[int, np.ndarray] = {}
+    left_out = []
+    for column in chosen or range(grid.width):
+        values = grid.numbers(column)
+        reason = "as asked" if column in ignored else "row names" if column == named else None
+        reason = reason or (None if chosen else _why_unfit(grid, column, values))
+        if reason:
+            left_out += [f"{grid.heading(column)} ({reason})"] * (reason != "blank")
+        elif np.isinf(values).any() or np.isnan(values).all():
+            row = int(np.argmax(np.isinf(values)))
+            raise grid.error(
+                f"{grid.cell(row, column)!r} in {grid.heading(column)} is not a number. Correct "
+                "or empty the cell, or leave the column out with --ignore.",
+                row,
+            )
+        else:
+            used[column] = values
+    if not used:
+        raise source.error(
+            f"has no column of measurements, only {listing(left_out)}. Name some with --columns, "
+            "or check --delimiter."
+        )
+    headings = [grid.heading(column) for column in used]
+    source.notes.append(f"Used {counted(len(used), 'column')}: {listing(headings, 20)}.")
+    if left_out:
+        source.notes.append(f"Left out: {listing(left_out, 20)}.")
+    table = np.column_stack(list(used.values()))
+    if (empty := np.isnan(table)).any():
+        where = listing(h for h, gaps in zip(headings, empty.any(axis=0), strict=True) if gaps)
+        source.notes.append(
+            f"Filled {counted(int(empty.sum()), 'empty cell')} with the column's median: {where}."
+        )
+        table = np.where(empty, np.nanmedian(table, axis=0), table)
+    if named is None:
+        return Table([str(i + 1) for i in range(len(table))], None, headings, table, source.notes)
+    return Table(grid.texts(named), grid.heading(named), headings, table, source.notes)
+
+
+def _words_over_numbers(grid: Grid) -> list[bool]:
+    """For each column of numbers, say whether its first cell is a word instead."""
+    return [
+        is_word(top)
+        for top, *cells in zip(*grid.head[:30], strict=True)
+        if top and sum(map(is_number, cells)) > sum(map(is_word, cells))
+    ]
+
+
+def _find_header(grid: Grid) -> None:
+    if grid.source.header is None:
+        first, tops = grid.head[0], _words_over_numbers(grid)
+        numbers = [int(cell) for cell in first if cell.isdecimal()]
+        steps = set(np.diff(numbers).tolist())  # years, or pandas' 0, 1, 2
+        series = len(numbers) >= max(len(tops), 3) and len(steps) == 1 and min(steps) > 0
+        if not (any(tops) or not tops or series):
+            return
+        if tops and not any(tops) and first[0] and not is_word(first[0]) and numbers[0] != 0:
+            raise grid.error("this may be a header or data. Use --header or --no-header.", 0)
+    elif not grid.source.header:
+        return
+    grid.take_header()
+    tops = _words_over_numbers(grid)
+    if tops and all(tops) and not any(map(is_number, grid.head[0])):
+        grid.source.notes.append(f"Took {listing(filter(None, grid.head[0]), 3)} as header too.")
+        grid.extend_header()
+
+
+def _is_identifier(grid: Grid, column: int) -> bool:
+    heading = grid.header[column] if grid.header else "?"
+    if key(heading) in _NAMES or words(heading)[-1:] == ["id"] or (not key(heading) and not column):
+        return True
+    cells = [row[column] for row in grid.head]
+    counts = [[str(i + start) for i in range(len(cells))] for start in (0, 1)]
+    return column == 0 and grid.width > 2 and len(cells) > 4 and cells in counts
+
+
+def _name_column(grid: Grid, chosen: list[int]) -> int | None:
+    """Return the first column that tells all rows apart and is no measurement."""
+    for column, cells in enumerate(zip(*grid.head, strict=True)):
+        if column not in chosen and (_is_identifier(grid, column) or all(map(is_word, cells))):
+            names = grid.texts(column)
+            if len(set(names)) == len(names) and all(names):
+                return column
+    return None
+
+
+def _why_unfit(grid: Grid, column: int, values: np.ndarray) -> str | None:
+    numbers = values[np.isfinite(values)]
+    heading = grid.header[column] if grid.header else ""
+    if np.isnan(values).all():
+        return "empty" if heading else "blank"
+    if len(numbers) <= np.isinf(values).sum():
+        return "text"
+    if key(heading) in _ANSWERS:
+        return "looks like known groups"
+    if _is_identifier(grid, column):
+        return "identifiers"
+    if {"timestamp", "date", "datetime"} & set(words(heading)):
+        return "dates"
+    if re.match(r"0\d+$", min((row[column] for row in grid.head if row[column]), default="")):
+        return "codes"
+    return "constant" if numbers.min() == numbers.max() and not np.isinf(values).any() else None
