@@ -100,7 +100,9 @@ class DelimitedText:
                 pa.py_buffer(data)[top:],
                 pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter, ignore_empty_lines=False, invalid_row_handler=on_other_width
+                    delimiter=self.delimiter,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_other_width,
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False, column_types=dict.fromkeys(names, pa.string())

@@ -1,0 +1,42 @@
+"""The ``nx-competition`` command. Nothing heavy is imported before the arguments are parsed."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from .arguments import make_parser
+from .summary import say
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    parser = make_parser()
+    args = parser.parse_args(argv)
+    if args.command is None:
+        parser.print_help()
+        return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
+    try:
+        from . import commands
+
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            commands.run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        say(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
+        return 1
+    except (ValueError, ImportError, MemoryError) as error:
+        say(f"error: {str(error) or 'out of memory. Try a smaller input.'}")
+        return 1
+    return 0

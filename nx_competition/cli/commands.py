@@ -1,0 +1,177 @@
+"""What ``detect``, ``cluster`` and ``serve`` do. Each imports only what its options need."""
+
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+from numba.core import event
+
+from ..graph import CompetitionGraph
+from ..io.destination import PICTURE_SUFFIXES, RESULT_SUFFIXES, check_destination, replacing
+from ..io.source import FileError, counted
+from ..io.writers import as_csv, node_columns, write_result
+from .arguments import EXAMPLES
+from .summary import describe, printable, say
+
+_TEXT_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet")
+
+
+class _CompileNotice(event.Listener):
+    """Says once that Numba is compiling. Loading from its cache raises no such event."""
+
+    said = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.said:
+            self.said = True
+            say("compiling for this machine; later runs start at once ...")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+def run(args: Namespace) -> None:
+    quiet = getattr(args, "quiet", False)
+    with nullcontext() if quiet else event.install_listener("numba:compile", _CompileNotice()):
+        {"detect": _detect, "cluster": _cluster, "serve": _serve}[args.command](args)
+
+
+def _options(args: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names}
+
+
+def _load_graph(args: Namespace) -> CompetitionGraph:
+    path = Path(args.input).expanduser()
+    if not path.is_file() and args.input.lower() in EXAMPLES:
+        if args.weight not in (True, None, "weight"):
+            raise ValueError(f"{args.input} has no weights named {args.weight!r}. Drop --weight.")
+        G = getattr(nx, EXAMPLES[args.input.lower()])()
+        return CompetitionGraph(G, args.weight and "weight")
+    if not path.exists():
+        raise FileError(f"{path}: no such file. Name a file, or one of {', '.join(EXAMPLES)}.")
+    from ..io.graphs import read_graph
+
+    return read_graph(
+        path, **_options(args, "format", "source", "target", "weight", *_TEXT_OPTIONS)
+    )
+
+
+def _introduce(name: str, graph: CompetitionGraph) -> list[str]:
+    size = f"{counted(len(graph), 'node')}, {counted(graph.number_of_edges(), 'edge')}"
+    notes = getattr(graph, "notes", [])
+    return [f"{name}: {size}{', weighted' * graph.weighted}", *(f"  {note}" for note in notes)]
+
+
+def _detect(args: Namespace) -> None:
+    from ..community import compete
+    from ..detection import NoStructureWarning
+
+    _check_outputs(args, [args.input, args.known])
+    graph, known = _load_graph(args), None
+    if args.known:
+        from ..io.known import read_known
+
+        known = read_known(args.known, graph.nodes, encoding=args.encoding)
+    _check_k(args, len(graph), "nodes")
+    _tell(args, _introduce(args.input, graph))
+    if not args.quiet:  # the summary says so
+        warnings.simplefilter("ignore", NoStructureWarning)
+    options = _options(args, "method", "seed", "runs", "effort", "resolution")
+    result = compete(
+        graph, args.k, known=known, n_jobs=args.jobs, progress=not args.quiet, **options
+    )
+    _report(args, result, graph.nodes, ("community", "communities", "node"))
+    _save(args, result, None, None)
+
+
+def _cluster(args: Namespace) -> None:
+    _check_outputs(args, [args.input])
+    from ..io.tables import read_table
+
+    table = read_table(args.input, **_options(args, "columns", "ignore", "names", *_TEXT_OPTIONS))
+    _check_k(args, len(table.values), "rows")
+
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import StandardScaler
+
+    from ..cluster import CompetitionClustering
+
+    X = StandardScaler().fit_transform(table.values) if args.scale else table.values
+    notes = (
+        table.notes + ["Scaled each column to mean 0 and variance 1 (see --no-scale)."] * args.scale
+    )
+    _tell(args, [f"{args.input}: {counted(len(X), 'row')}", *(f"  {note}" for note in notes)])
+    neighbors = {} if args.neighbors is None else {"n_neighbors": args.neighbors}
+    model = CompetitionClustering(args.k, method=args.method, random_state=args.seed, **neighbors)
+    result = model.fit(X).result_
+    _report(args, result, table.names, ("cluster", "clusters", "row"))
+    plane = None
+    if args.plot and min(X.shape) > 1:
+        plane = X if X.shape[1] == 2 else PCA(2, random_state=0).fit_transform(X)
+    _save(args, result, table.names, plane)
+
+
+def _serve(args: Namespace) -> None:
+    graph = None if args.input is None else _load_graph(args)
+    if graph is not None:
+        print(*map(printable, _introduce(args.input, graph)), sep="\n", flush=True)
+    from ..app import serve
+
+    serve(graph, name=args.input and Path(args.input).name, port=args.port)
+
+
+def _check_k(args: Namespace, count: int, members: str) -> None:
+    if args.k is not None and args.k > count:
+        raise FileError(f"{args.input}: has {count:,} {members}, too few for --k {args.k}.")
+
+
+def _check_outputs(args: Namespace, inputs: list[str | None]) -> None:
+    files = [Path(file).expanduser() for file in inputs if file]
+    for output in args.output:
+        if output != "-":
+            check_destination(output, RESULT_SUFFIXES, files)
+    if args.plot:
+        check_destination(args.plot, PICTURE_SUFFIXES, files)
+
+
+def _tell(args: Namespace, lines: list[str]) -> None:
+    if not args.quiet:
+        stream = sys.stderr if "-" in args.output else sys.stdout
+        print(*map(printable, lines), sep="\n", file=stream, flush=True)
+
+
+def _report(
+    args: Namespace, result: Any, names: Sequence[Any], nouns: tuple[str, str, str]
+) -> None:
+    group, groups, member = nouns
+    count = int(result.labels.max(initial=-1)) + 1
+    found = f"Found {count:,} {group if count == 1 else groups} by {args.method.replace('_', ' ')}"
+    found += f" (seed {args.seed})."
+    _tell(args, [found, *describe(result, names, group, member)])
+
+
+def _save(args: Namespace, result: Any, names: Sequence[str] | None, plane: Any) -> None:
+    for output in args.output:
+        if output == "-":
+            sys.stdout.write(as_csv(node_columns(result, names)))
+        else:
+            write_result(result, output, names=names)
+    if args.plot:
+        from matplotlib.figure import Figure
+
+        from ..plotting import draw
+        from ..plotting.style import plain
+
+        figure = Figure((9, 6), layout="constrained")
+        ax = figure.add_subplot(title=plain(Path(args.input).name))
+        draw(result.graph, result, ax=ax, pos=plane, with_labels=False if names else None)
+        path = Path(args.plot).expanduser()
+        with replacing(path) as file:
+            figure.savefig(file, format=path.suffix[1:].lower(), dpi=150, bbox_inches="tight")
+    if written := [file for file in (*args.output, args.plot) if file and file != "-"]:
+        _tell(args, ["", f"Wrote {', '.join(written)}."])

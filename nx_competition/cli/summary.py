@@ -1,0 +1,71 @@
+"""What the command tells people."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+_LISTED = 15
+_WIDTH = 100
+_UNSURE = 0.6  # confidence below this is worth a look
+_EVIDENCE = {
+    "supported": "supported (the groups are clearer than chance would make them)",
+    "weak": "weak (chance could make groups nearly as clear, as is usual with few data)",
+    "none": "none (a random graph has groups as clear, so do not rely on these)",
+}
+
+
+def printable(text: object) -> str:
+    """Return one line in which users' text cannot steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def say(message: str) -> None:
+    print(f"nx-competition: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list[str]:
+    """Return lines on a result: its quality, then a table of the largest groups."""
+    import numpy as np
+
+    labels, confidence = result.labels, result.confidence
+    if not len(labels):
+        return []
+    sizes = np.bincount(labels)
+    strength = result.graph.to_scipy().sum(axis=1)
+    known = result.known_labels
+    table = [[group, f"{member}s", "confidence"]]
+    table[0] += ["stability"] * (result.stability is not None) + ["label"] * (known is not None)
+    leaders: list[list[Any]] = []
+    for c, size in enumerate(sizes[:_LISTED]):
+        inside = np.flatnonzero(labels == c)
+        row = [str(c), f"{size:,}", f"{confidence[inside].mean():.2f}"]
+        row += [] if result.stability is None else [f"{result.stability[inside].mean():.2f}"]
+        row += [] if known is None else ["-" if known[c] is None else printable(known[c])[:24]]
+        table.append(row)
+        leaders.append(
+            [names[i] for i in inside[np.argsort(-strength[inside], kind="stable")[:30]]]
+        )
+
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    room = _WIDTH - sum(widths) - 2 * len(widths)
+    members = [_fit(some, size, room) for some, size in zip(leaders, sizes, strict=False)]
+    lines = [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}.", ""]
+    for row, last in zip(table, ["members, best-connected first", *members], strict=True):
+        lines.append("  ".join([*map(str.rjust, row, widths), last]))
+    if len(rest := sizes[_LISTED:]):
+        lines.append(f"... and {len(rest):,} more, of at most {rest.max():,} {member}s each")
+    if len(unsure := np.flatnonzero(confidence < _UNSURE)):
+        least = [names[i] for i in unsure[np.argsort(confidence[unsure], kind="stable")[:30]]]
+        lines += ["", f"Confidence under {_UNSURE}: {_fit(least, len(unsure), _WIDTH - 22)}"]
+    return lines
+
+
+def _fit(names: list[Any], total: int, room: int) -> str:
+    """List as many of `total` names as fit in `room` characters."""
+    shown = [printable(name)[:40] for name in names]
+    while True:
+        rest = total - len(shown)
+        text = ", ".join(shown) + f" and {rest:,} more" * bool(rest)
+        if len(text) <= room or len(shown) == 1:
+            return text
+        shown.pop()
