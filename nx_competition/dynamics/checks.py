@@ -33,7 +33,7 @@ def check_memory(needed: int, name: str, count: int) -> None:
     if needed > available:
         raise MemoryError(
             f"{name}={count:,} on this graph needs {needed / 1e9:,.1f} GB, and "
-            f"{available / 1e9:,.1f} GB is free: the papers' state grows with the size of the "
-            f"graph times the number of {name}. Use fewer, or call compete(G) without {name}=, "
-            "which needs memory only in proportion to the edges."
+            f"{available / 1e9:,.1f} GB is free: the papers' systems keep a value for every "
+            f"competitor everywhere. Lower {name}, or call compete(G) without classes= or "
+            "particles=, which needs memory only in proportion to the edges."
         )

@@ -42,7 +42,7 @@ def choose_particles(
     """Estimate the number of communities as the number of particles that contest nodes least.
 
     The paper takes the highest R(t). But R is at least 1/K, which favours K = 2, so the score
-    here is how far R stands above that floor.
+    here is how far R stands above that floor. Where groups nest, it picks a coarse split.
 
     Parameters
     ----------
@@ -63,7 +63,8 @@ def choose_particles(
 
     Examples
     --------
-    >>> choose_particles(nx.ring_of_cliques(4, 8), range(2, 7), seed=0).best
+    >>> G = nx.planted_partition_graph(4, 32, 0.4, 0.04, seed=0)
+    >>> choose_particles(G, range(2, 7), seed=0).best
     4
     """
     graph, rng, runs = as_graph(G, weight), generator(seed), whole("runs", runs, 1)

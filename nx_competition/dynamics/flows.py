@@ -1,18 +1,23 @@
 """Edge domination: the deterministic system of E eq. 3-5."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..graph import CompetitionGraph, as_graph
-from ..runtime import Seed, generator, kernel
+from ..runtime import Seed, compiled, generator, in_threads, kernel
 from .checks import check_memory, fraction, whole
-from .lanes import LANES, load, repeat, store, total
+from .lanes import LANES, load, prefetch, repeat, store, total
 from .results import EdgeSimulation
 from .starts import starting_population, walking_weights
 from .stopping import FlowStop
 
+BLOCK = 64  # edges
+LINE = 8  # floats in a cache line
+AHEAD = 12  # edges between asking for a far end's row and using it
 NO_FLOW = 1e-300  # less than this on an edge is nothing: dividing by it could overflow
+WORTH_A_THREAD = 400_000  # updates in a step
 UPDATES_PER_CALL = 2 * 10**7  # of one class on one edge, before Python can notice Ctrl-C
 
 
@@ -106,13 +111,17 @@ def _padded(classes: int) -> int:
 def _aligned_zeros(*shape: int) -> np.ndarray:
     """Return zeros that begin on a cache line, so that a row spans as few lines as it can."""
     size = int(np.prod(shape))
-    spare = np.zeros(size + 8)
-    skip = -spare.ctypes.data % 64 // 8
+    spare = np.zeros(size + LINE)
+    skip = -spare.ctypes.data // spare.itemsize % LINE
     return spare[skip : skip + size].reshape(shape)
 
 
 class Flows:
-    """The state X(t) of E 2.3. Rows are padded with empty classes to whole vectors."""
+    """The state X(t) of E 2.3. Rows are padded with empty classes to whole vectors.
+
+    A large graph's edges are dealt to two hands, which can work at once. The deal depends only on
+    the size, so sums are rounded alike with any number of threads.
+    """
 
     def __init__(self, graph: CompetitionGraph, population: np.ndarray, competition: float) -> None:
         (n, classes), width = population.shape, _padded(population.shape[1])
@@ -120,74 +129,110 @@ class Flows:
         weights = walking_weights(weights)
         self._edges, self._classes, self._competition = (u, v, weights), classes, competition
         strength = np.bincount(u, weights, n) + np.bincount(v, weights, n)
-        self._strength = np.where(strength > 0, strength, 1)
+        self._strength = np.where(strength > 0, strength, 1.0)
         self._flow = _aligned_zeros(len(u), width)
-        # Each node's population per unit of edge weight, and beside it what arrives this step.
-        self._nodes = _aligned_zeros(n, 2, width)
-        self._nodes[:, 0, :classes] = population / self._strength[:, None]
+        self._leaving = _aligned_zeros(n, width)  # population per unit of edge weight
+        np.divide(population, self._strength[:, None], out=self._leaving[:, :classes])
+        hands = 2 if self._flow.size > WORTH_A_THREAD else 1
+        self._arrived = _aligned_zeros(hands, n, width)
+        rounds = self._flow.size // (hands * UPDATES_PER_CALL) + 1
+        bounds = np.linspace(0, len(u), hands * rounds + 1).astype(int).tolist()
+        parts = [slice(*span) for span in pairwise(bounds)]
+        self._rounds = [list(enumerate(parts[r::rounds])) for r in range(rounds)]
         self.flow = self._flow[:, :classes]
 
     @property
     def population(self) -> np.ndarray:
-        return self._nodes[:, 0, : self._classes] * self._strength[:, None]
+        return self._leaving[:, : self._classes] * self._strength[:, None]
 
     def advance(self) -> None:
         """Apply phi of eq. 3 once."""
-        u, v, weights = self._edges
-        survivors = np.zeros(self._flow.shape[1])
-        size = max(UPDATES_PER_CALL // len(survivors), 1)
-        for first in range(0, len(u), size):
-            part = slice(first, first + size)
-            edges = u[part], v[part], weights[part]
-            _cross_edges(edges, self._flow[part], self._nodes, self._competition, self._classes)
-        _regenerate(self._nodes, self._strength, survivors)
+        for deal in self._rounds:
+            in_threads(self._carry, deal)
+        _regenerate(self._arrived, self._strength, self._leaving)
+
+    def _carry(self, task: tuple[int, slice]) -> None:
+        hand, part = task
+        edges = tuple(column[part] for column in self._edges)
+        state = self._flow[part], self._leaving, self._arrived[hand]
+        _cross_edges(edges, state, self._competition, self._classes)
+
+
+Arrays = tuple[np.ndarray, ...]
 
 
 @kernel
-def _cross_edges(
-    edges: tuple[np.ndarray, ...],
-    flow: np.ndarray,
-    nodes: np.ndarray,
-    competition: float,
-    classes: int,
-) -> None:
-    """Replace `flow` by that of the next step, and add it to what arrives at `nodes`. Eq. 3-5."""
-    u, v, weights = edges
-    width = flow.shape[1]
+def _cross_edges(edges: Arrays, state: Arrays, competition: float, classes: int) -> None:
+    """Call `_cross`. Given the width as a constant, the compiler unrolls its loops over classes."""
+    width = state[0].shape[1]
+    if width == 4:
+        _cross(edges, state, competition, classes, 4)
+    elif width == 8:
+        _cross(edges, state, competition, classes, 8)
+    elif width == 32:
+        _cross(edges, state, competition, classes, 32)
+    else:
+        _cross(edges, state, competition, classes, width)
+
+
+@compiled(forceinline=True)
+def _cross(edges: Arrays, state: Arrays, competition: float, classes: int, width: int) -> None:
+    """Replace each edge's flow by that of the next step, and add it to what arrives. Eq. 3-5.
+
+    A block of edges passes through three short loops, so that none waits for its own division.
+    """
+    flow, leaving, arrived = state
     vectors = width // LANES
-    for e in range(len(u)):
-        row, i, j = e * width, 2 * width * u[e], 2 * width * v[e]
-        sums = load(flow, row)
-        for b in range(1, vectors):
-            sums = sums + load(flow, row + b * LANES)
-        crossed = total(sums)
-        # w (1 - lambda sigma) of eq. 4 and 5 is base + slope * (the class's flow).
-        if crossed > NO_FLOW:
-            base, slope = 1 - competition, competition / crossed
-        else:
-            base, slope = 1 - competition / classes, 0.0
-        bases, slopes = repeat(weights[e] * base), repeat(weights[e] * slope)
-        for b in range(vectors):
-            c = b * LANES
-            passing = bases + slopes * load(flow, row + c)
-            forth, back = passing * load(nodes, i + c), passing * load(nodes, j + c)
-            store(flow, row + c, forth + back)
-            store(nodes, j + width + c, load(nodes, j + width + c) + forth)
-            store(nodes, i + width + c, load(nodes, i + width + c) + back)
+    base, slope = np.empty(BLOCK), np.empty(BLOCK)
+    for first in range(0, len(flow), BLOCK):
+        u, v, weights = edges[0][first:], edges[1][first:], edges[2][first:]
+        size, begin = min(BLOCK, len(u)), first * width
+        for e in range(size):
+            sums = load(flow, begin + e * width)
+            for b in range(1, vectors):
+                sums = sums + load(flow, begin + e * width + b * LANES)
+            slope[e] = total(sums)
+        # w (1 - lambda sigma) of eq. 4 and 5, as base + slope * (the class's own flow)
+        for e in range(size):
+            crossed, idle = slope[e], slope[e] <= NO_FLOW
+            base[e] = weights[e] * (1 - (competition / classes if idle else competition))
+            slope[e] = 0.0 if idle else weights[e] * competition / crossed
+        for e in range(size):
+            row, i, j = begin + e * width, width * u[e], width * v[e]
+            soon = width * v[np.uint64(min(e + AHEAD, len(v) - 1))]
+            for c in range(0, width, LINE):
+                prefetch(flow, row + BLOCK * width + c)
+                prefetch(leaving, soon + c)
+                prefetch(arrived, soon + c)
+            bases, slopes = repeat(base[e]), repeat(slope[e])
+            for b in range(vectors):
+                c = b * LANES
+                passing = bases + slopes * load(flow, row + c)
+                forth, back = passing * load(leaving, i + c), passing * load(leaving, j + c)
+                store(flow, row + c, forth + back)
+                store(arrived, j + c, load(arrived, j + c) + forth)
+                store(arrived, i + c, load(arrived, i + c) + back)
 
 
 @kernel
-def _regenerate(nodes: np.ndarray, strength: np.ndarray, survivors: np.ndarray) -> None:
-    """Scale what arrived so that each class sums to 1, as in eq. 3. A class with none stays 0."""
-    width = len(survivors)
-    for i in range(len(nodes)):
-        for c in range(0, width, LANES):
-            store(survivors, c, load(survivors, c) + load(nodes, (2 * i + 1) * width + c))
+def _regenerate(arrived: np.ndarray, strength: np.ndarray, leaving: np.ndarray) -> None:
+    """Scale what arrived so that each class sums to 1, as in eq. 3, and clear it.
+
+    A class with no survivor stays at 0.
+    """
+    hands, n, width = arrived.shape
+    scale = np.zeros(width)
+    for row in range(hands * n):
+        for b in range(width // LANES):
+            c = b * LANES
+            store(scale, c, load(scale, c) + load(arrived, row * width + c))
     for c in range(width):
-        survivors[c] = 1 / survivors[c] if survivors[c] > NO_FLOW else 0.0
-    for i in range(len(nodes)):
+        scale[c] = 1 / scale[c] if scale[c] > NO_FLOW else 0.0
+    for i in range(n):
         per_weight = repeat(1 / strength[i])
-        for c in range(0, width, LANES):
-            at = 2 * i * width + c
-            store(nodes, at, load(nodes, at + width) * load(survivors, c) * per_weight)
-            store(nodes, at + width, repeat(0.0))
+        for b in range(width // LANES):
+            at, survivors = i * width + b * LANES, repeat(0.0)
+            for hand in range(hands):
+                survivors = survivors + load(arrived, hand * n * width + at)
+                store(arrived, hand * n * width + at, repeat(0.0))
+            store(leaving, at, survivors * load(scale, b * LANES) * per_weight)

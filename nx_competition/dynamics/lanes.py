@@ -9,11 +9,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 4
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_LANE = ir.IntType(32)
+_INT = ir.IntType(32)
 
 
 class _Lanes(types.Type):
@@ -50,13 +51,26 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring the cache line at `offset` closer, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, soon, data
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def repeat(_: Any, number: Any) -> Any:
     """Return `number` in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = _VECTOR(None)
         for lane in range(LANES):
-            vector = builder.insert_element(vector, args[0], _LANE(lane))
+            vector = builder.insert_element(vector, args[0], _INT(lane))
         return vector
 
     return _lanes(types.float64), emit
@@ -67,7 +81,7 @@ def total(_: Any, value: Any) -> Any:
     """Return the sum of the lanes, added in pairs."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        terms = [builder.extract_element(args[0], _LANE(lane)) for lane in range(LANES)]
+        terms = [builder.extract_element(args[0], _INT(lane)) for lane in range(LANES)]
         while half := len(terms) // 2:
             terms = list(map(builder.fadd, terms[:half], terms[half:]))
         return terms[0]

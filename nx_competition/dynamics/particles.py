@@ -11,11 +11,13 @@ from .results import ParticleSimulation
 from .starts import linked_nodes, reachable, starting_nodes, walking_weights
 from .stopping import ParticleStop
 
-PREFERENCE, ENERGY_STEP, MEMORY = 0.8, 0.4, 20.0
+PREFERENCE, ENERGY_STEP, MEMORY = 0.6, 0.5, 20.0
 EMPTY = 1e-9  # energy this low is omega_min: 1 - 5 * 0.2 is not quite 0 in floating point
 RESCALE_AT = 1e50  # counts are scaled back down when a visit is worth this much
-FAINTEST = 1e-80  # and kept above this, so that no domination level is ever 0
+FAINTEST = 1e-40  # but no node's total, and no level, to less than this
+BELOW_ONE = 1 - 2.0**-53
 WORK_PER_CALL = 10**6  # moves made and neighbours read before Python can notice Ctrl-C
+DARTS_PER_CALL = 2**16
 MOST_RECORDS = 10**6
 
 
@@ -43,10 +45,10 @@ def simulate_particles(
         Anything that `CompetitionGraph` accepts. It is not modified.
     particles : int
         The number of particles, K.
-    preference : float, default=0.8
+    preference : float, default=0.6
         The share of moves, from 0 to 1, that favour nodes the particle dominates (lambda in
-        eq. 1). The others are random. The paper has 0.6.
-    energy_step : float, default=0.4
+        eq. 1). The others are random.
+    energy_step : float, default=0.5
         Energy gained or lost per move (Delta in eq. 10), on a scale from omega_min = 0 to
         omega_max = 1. The paper has 0.07.
     memory : float, default=20
@@ -95,11 +97,14 @@ def simulate_particles(
     every = stop.limit // MOST_RECORDS + 1
     records = np.empty(stop.limit // every + 1)
     records[0] = state.sums[_PEAKS]
-    step = 0
-    while not (state.sums[_CHANGE] < rules.tolerance or stop.reached(step, state.owner)):
-        until = stop.next_look(step)
-        step = _advance(walks, state, rules, rng, step, until, records, every)
-    times = np.union1d(np.arange(0, step, every), step)
+    step, darts = 0, np.empty((0, particles))
+    while not (state.sums[_CHANGE] < rules.tolerance or stop.reached(step, state.owner.view)):
+        if not len(darts):
+            ahead = min(stop.next_look(step) - step, DARTS_PER_CALL // particles + 1)
+            darts = rng.random((ahead, particles))
+        made = _advance(walks, state, rules, darts, step, records, every)
+        step, darts = step + made, darts[made:]
+    times = np.append(np.arange(0, step, every), step)
     peaks = np.append(records[: len(times) - 1], state.sums[_PEAKS])
     domination = np.divide(state.visits, state.total, out=state.visits).T
     owners = state.owner.astype(np.int64)
@@ -205,37 +210,43 @@ _part = compiled(_nrt=False, inline="always")
 
 
 @_part
-def _move(walks: _Walks, state: _State, k: int, preference: float, rng: Any) -> int:
-    """Draw particle k's next node by eq. 1, and return how many neighbours that read."""
+def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) -> int:
+    """Choose particle k's next node by eq. 1, and return how many neighbours that read.
+
+    `dart` is uniform in [0, 1). Below `preference` the move is preferential, and the dart's place
+    within its part of the range picks the neighbour.
+    """
     if state.energy[k] <= EMPTY:  # eq. 11
         if state.size[k]:  # eq. 9
-            state.position[k] = state.territory[k, np.uint32(rng.random() * state.size[k])]
+            state.position[k] = state.territory[k, np.uint32(dart * state.size[k])]
         else:
-            state.position[k] = walks.linked[np.uint32(rng.random() * len(walks.linked))]
+            state.position[k] = walks.linked[np.uint32(dart * len(walks.linked))]
         return 0
     node = state.position[k]
     first = np.uint64(walks.indptr[node])
     degree = np.uint64(walks.indptr[node + np.uint32(1)]) - first
     if not degree:
         return 0
-    defends, dart = rng.random() < preference, rng.random()
     running = 0.0
-    if defends:  # eq. 8
+    if dart < preference:  # eq. 8
+        dart /= preference
         for d in range(degree):
             j = walks.indices[first + d]
-            running += walks.weights[first + d] * (state.visits[k, j] * state.per_visit[j])
+            level = state.visits[k, j] * state.per_visit[j]
+            running += walks.weights[first + d] * level if walks.weighted else level
             walks.odds[d] = running
-    elif walks.weighted:  # eq. 2
+    else:  # eq. 2
+        dart = min((dart - preference) / (1 - preference), BELOW_ONE)
+        if not walks.weighted:
+            state.position[k] = walks.indices[first + np.uint32(dart * np.int64(degree))]
+            return 0
         for d in range(degree):
             running += walks.weights[first + d]
             walks.odds[d] = running
-    else:
-        state.position[k] = walks.indices[first + np.uint64(dart * degree)]
-        return 0
-    passed, target = np.uint64(0), dart * running
-    for d in range(degree):  # counting has no branch to mispredict
-        passed += np.uint64(walks.odds[d] < target)
-    state.position[k] = walks.indices[first + passed]
+    chosen, target = np.uint64(0), dart * running
+    for d in range(degree):  # counting has no branch on the odds to mispredict
+        chosen += np.uint64(walks.odds[d] < target)
+    state.position[k] = walks.indices[first + chosen]
     return np.int64(degree)
 
 
@@ -274,12 +285,15 @@ def _claim(state: _State, k: int, node: int) -> None:
 @_part
 def _rescale(state: _State, worth: float) -> None:
     """Divide all counts by `worth`, which changes no level."""
-    state.total[:] = 0
+    divisor = state.per_visit  # borrowed
+    for node in range(len(state.total)):
+        divisor[node] = min(worth, state.total[node] / FAINTEST)
     for k in range(len(state.visits)):
         for node in range(len(state.total)):
-            state.visits[k, node] = max(state.visits[k, node] / worth, FAINTEST)
-            state.total[node] += state.visits[k, node]
+            visits = max(state.visits[k, node], FAINTEST * state.total[node])
+            state.visits[k, node] = visits / divisor[node]
     for node in range(len(state.total)):
+        state.total[node] /= divisor[node]
         state.per_visit[node] = 1 / state.total[node]
 
 
@@ -288,21 +302,19 @@ def _advance(
     walks: _Walks,
     state: _State,
     rules: Rules,
-    rng: Any,
+    darts: np.ndarray,
     step: int,
-    until: int,
     records: np.ndarray,
     every: int,
 ) -> int:
-    """Apply eq. 13 from `step` toward `until`, and return the step reached."""
+    """Apply eq. 13 from `step` on, for some leading rows of `darts`, and return how many."""
     particles = np.uint64(len(state.position))
     worth, peaks, change = state.sums[_WORTH], state.sums[_PEAKS], state.sums[_CHANGE]
     record, wait = step // every, every - step % every
-    work = 0
-    while step < until and work < WORK_PER_CALL and change >= rules.tolerance:
-        work += 1
-        for k in range(particles):
-            work += 1 + _move(walks, state, k, rules.preference, rng)
+    made = work = 0
+    while made < len(darts) and work < WORK_PER_CALL and change >= rules.tolerance:
+        for k in range(len(state.position)):
+            work += 1 + _move(walks, state, k, rules.preference, darts[made, k])
         worth *= rules.growth
         if rules.tolerance:
             change = _largest_change(state, worth)
@@ -325,9 +337,9 @@ def _advance(
         if worth >= RESCALE_AT:
             _rescale(state, worth)
             worth, work = 1.0, work + state.visits.size
-        step, wait = step + 1, wait - 1
+        made, wait = made + 1, wait - 1
         if not wait:
             record, wait = record + 1, every
             records[record] = peaks
     state.sums[_WORTH], state.sums[_PEAKS], state.sums[_CHANGE] = worth, peaks, change
-    return step
+    return made

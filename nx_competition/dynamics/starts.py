@@ -1,6 +1,7 @@
 """Where competitors start, and the weights that they walk by."""
 
 import heapq
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 
 from ..graph import CompetitionGraph
 from ..runtime import kernel
+
+SPREAD = 6  # odds grow with this power of the hops to the nearest start: hops vary little
 
 
 def walking_weights(weights: np.ndarray) -> np.ndarray:
@@ -46,7 +49,7 @@ def starting_nodes(
             f"start must be None, 'random', or a list of {count} nodes, one for each competitor."
         )
     for node in start:
-        if node not in graph.index:
+        if not isinstance(node, Hashable) or node not in graph.index:
             raise ValueError(f"start names {node!r}, which is not a node of the graph.")
     return np.array([graph.index[node] for node in start])
 
@@ -106,9 +109,6 @@ def _spread(graph: CompetitionGraph, count: int, rng: np.random.Generator) -> np
         starts[k] = nodes[odds.searchsorted(rng.random() * odds[-1])]
         _shorten_hops(graph.indptr, graph.indices, starts[k], hops, queue)
     return starts
-
-
-SPREAD = 4
 
 
 @kernel
