@@ -87,7 +87,7 @@ def _add_output(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="write .csv, .tsv, .json, or .gexf or .graphml for Gephi; - prints CSV; may be repeated",
+        help="write .csv, .tsv, .json, or .gexf or .graphml for Gephi; - prints CSV; repeatable",
     )
     add("--plot", metavar="FILE", help="draw a .png, .svg or .pdf")
     add("-q", "--quiet", action="store_true", help="print only warnings and errors")

@@ -139,8 +139,9 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _find_delimiter(lines: list[str]) -> str:
     """Choose the mark that splits most lines alike. Spaces come last: names hold them too."""
     best, most = " ", 0
+    lines = re.sub(r'"[^"]*"', "text", "\n".join(lines)).split("\n")
     for delimiter in "\t;,|":
-        widths = Counter(len(_split(line, delimiter)) for line in lines)
+        widths = Counter(line.count(delimiter) + 1 for line in lines)
         whole = widths.pop(1, 0)
         if widths and widths.total() >= whole and max(widths.values()) > most:
             best, most = delimiter, max(widths.values())

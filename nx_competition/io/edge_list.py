@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..runtime import in_threads
-from .grid import Grid, key, tidy, words
+from .grid import Grid
+from .names import key, tidy, warn_of_lookalikes, words
 from .numbers import is_number, is_word
 from .source import Source, counted, listing
 
@@ -78,10 +79,11 @@ def is_header(cells: list[str], named: Iterable[Column] = ()) -> bool:
 
 def read_edges(grid: Grid, source: Column, target: Column, weight: Column | bool) -> Edges:
     """Read an edge list. `weight` is a column, True to find one, or None for none."""
-    if not grid.header and _starts_with_header(grid, (source, target, weight)):
-        grid.take_header()
     if grid.width < 2:
         raise grid.error("an edge needs two names. Name what separates them with --delimiter.", 0)
+    if not grid.header and _starts_with_header(grid, (source, target, weight)):
+        grid.take_header()
+    grid.skip_units()
     ends = _end_columns(grid, source, target)
     if weight is True:
         column = _weight_column(grid, ends)
@@ -95,7 +97,9 @@ def read_edges(grid: Grid, source: Column, target: Column, weight: Column | bool
     if "bip" in konect_kind(grid.source):
         grid.source.notes.append("Both sides count from 1, so they are named L1, ... and R1, ...")
         sides = [pc.binary_join_element_wise(p, s, "") for p, s in zip("LR", sides, strict=True)]
-    nodes, u, v = _number_nodes(*sides)
+    names, u, v = _number_nodes(*sides)
+    warn_of_lookalikes(grid.source, names)
+    nodes = names.to_pylist()
     if "" in nodes:
         raise grid.error(
             "an edge lacks one of its two names. Complete or remove the row; for a node without "
@@ -153,6 +157,8 @@ def _starts_with_header(grid: Grid, named: tuple[Column, ...]) -> bool:
         set(name) & (_SOURCES | _TARGETS | _ENDS) and len(set(name) - _ENDS) < 3 for name in (a, b)
     ):
         return True
+    if grid.delimiter == " ":
+        _end_columns(grid, *named[:2])  # names with spaces are the likelier cause
     raise grid.error(
         f"{listing(map(repr, names))} appear nowhere else, so this may be a header or an edge. Say "
         "which with --header or --no-header.",
@@ -194,7 +200,9 @@ def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
         elif (stems[0] and stems[0] == stems[1]) or (len(free) == 3 and not named):
             free = free[:2]
     if len(free) != 2:
-        raise grid.source.error(f"which of {listing(grid.header)} are an edge's ends? {ask}")
+        raise grid.source.error(
+            f"which of {listing(filter(None, grid.header))} are an edge's ends? {ask}"
+        )
     return free[0], free[1]
 
 
@@ -244,7 +252,7 @@ def _describe(grid: Grid, ends: tuple[int, int], column: int | None) -> None:
 
 def _number_nodes(
     sources: pa.ChunkedArray, targets: pa.ChunkedArray
-) -> tuple[list[str], np.ndarray, np.ndarray]:
+) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """Number the names in order of first appearance, row by row, as NetworkX would."""
     coded = in_threads(lambda c: c.dictionary_encode().combine_chunks(), [sources, targets])
     merged = tidy(pa.concat_arrays([column.dictionary for column in coded])).dictionary_encode()
@@ -259,4 +267,4 @@ def _number_nodes(
     position = np.empty(len(order), np.int32)
     position[order] = np.arange(len(order))
     u, v = (position[table][code] for table, code in zip(tables, codes, strict=True))
-    return merged.dictionary.take(order).to_pylist(), u, v
+    return merged.dictionary.take(order), u, v

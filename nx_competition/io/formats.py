@@ -16,8 +16,8 @@ import scipy.sparse as sp
 
 from ..graph.rules import check_size
 from .edge_list import Column, Edges, bad_weight, weight_among
-from .grid import key
 from .matrix import matrix_edges
+from .names import key
 from .numbers import to_number
 from .source import FileError, Source, listing
 

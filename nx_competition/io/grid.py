@@ -1,37 +1,24 @@
 """A delimited file or a worksheet as columns of text, less its title, comments and blank rows."""
 
-import io
 import re
-import unicodedata
-import warnings
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import islice, zip_longest
-from typing import Any
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from .delimited import SAMPLE, DelimitedText, Row
-from .numbers import decimal_marks, is_missing, is_word, split_unit, to_number
+from .names import key, tidy
+from .numbers import UnclearNumber, Usual, is_number, is_word, proven_mark, read_numbers
 from .source import FileError, Source, counted, listing
+from .worksheet import read_worksheet
 
 _TITLE_ROWS = 30  # the header is looked for this far down
 _BATCH = 100_000
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|mean|average):?", re.IGNORECASE)
-
-
-def key(heading: str) -> str:
-    """Return a heading without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
-
-
-def words(heading: str) -> list[str]:
-    """Return the words and numbers of a heading such as ``edgeWeight (kg)``, in lower case."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
 
 
 def _extent(cells: list[str]) -> int:
@@ -48,7 +35,7 @@ class Grid:
         self.source = source
         self.header: list[str] = []
         self._text = None if source.is_workbook else DelimitedText(source)
-        self._rows = self._text.rows if self._text else _worksheet(source).__iter__
+        self._rows = self._text.rows if self._text else read_worksheet(source).__iter__
         self._sample = list(islice(self._rows(), SAMPLE))
         if not self._sample:
             raise source.error("holds no data. Check that it is the right file.")
@@ -67,7 +54,7 @@ class Grid:
         usual = Counter(_extent(cells) for _, cells in self._sample[::-1]).most_common(1)[0][0]
         top = 0
         for i, (number, cells) in enumerate(rows):
-            if self.source.header is not False and is_header(cells):
+            if self.source.header is not False and is_header(cells) and not self._recurs(i):
                 return i
             if not any(map(is_word, cells)):
                 break
@@ -89,7 +76,7 @@ class Grid:
     def delimiter(self) -> str | None:
         return self._text.delimiter if self._text else None
 
-    @property
+    @cached_property
     def head(self) -> list[list[str]]:
         """The first rows of data, all `width` long."""
         width = self.width
@@ -103,7 +90,7 @@ class Grid:
         """Make the first row the header."""
         if len(self._sample) == 1:
             raise self.error("there is a header but no data below it. Check the file.", 0)
-        cells = [unicodedata.normalize("NFC", cell) for cell in self._sample.pop(0)[1]]
+        cells = tidy(pa.array(self._sample.pop(0)[1])).to_pylist()
         extents = {_extent(row) for _, row in self._sample}
         names = [row[0] for _, row in self._sample]
         short = extents == {len(cells) + 1} and len(set(names)) == len(names)
@@ -111,14 +98,31 @@ class Grid:
         if (short and quoted) or (names == cells[: len(names)] and max(extents) > len(cells)):
             cells = ["", *cells]  # R leaves out the heading of its row names
         self.header = cells[: max(_extent(cells), min(len(cells), max(extents)))]
-        self.__dict__.pop("columns", None)
+        self._forget()
 
-    def extend_header(self) -> None:
-        """Add the first row to the header, as its second line."""
-        above, self.header = self.header, []
-        self.take_header()
-        pairs = zip_longest(above, self.header, fillvalue="")
-        self.header = [f"{top} {below}".strip() for top, below in pairs]
+    def _forget(self) -> None:
+        for cached in ("head", "columns", "_usual_mark"):
+            self.__dict__.pop(cached, None)
+
+    def skip_units(self) -> None:
+        """Pass over a second header row: one with words over the numbers, and no number."""
+        if not self.header or len(self._sample) < 3:
+            return
+        first, *below = self.head
+        numeric = [
+            any(cells) and not any(map(is_word, cells)) for cells in zip(*below[:20], strict=True)
+        ]
+        tops = [cell for cell, over_numbers in zip(first, numeric, strict=True) if over_numbers]
+        others = [
+            cell for cell, over_numbers in zip(first, numeric, strict=True) if not over_numbers
+        ]
+        worded = sum(map(is_word, tops))
+        if worded and not any(map(is_number, first)) and (worded > 1 or not any(others)):
+            self.source.notes.append(
+                f"Skipped a second header row: {listing(filter(None, first), 3)}."
+            )
+            del self._sample[0]
+            self._forget()
 
     def heading(self, column: int) -> str:
         return (self.header[column] if self.header else "") or f"column {column + 1}"
@@ -193,46 +197,21 @@ class Grid:
     def numbers(self, column: int) -> np.ndarray:
         """Return a column as floats: NaN where a cell is empty, infinity where it is no number."""
         cells = self.columns[column]
-        if self.source.decimal != "," and (self.source.decimal or self.delimiter != ";"):
-            try:
-                return pc.cast(cells, pa.float64()).to_numpy()
-            except pa.ArrowInvalid:
-                pass
-        coded = cells.dictionary_encode().combine_chunks()
-        distinct, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
-        mark = self.source.decimal or self._decimal_mark(distinct, codes)
-        units = Counter(split_unit(cell)[1] for cell in distinct if not is_word(cell))
-        del units[""]
-        unit = units.most_common(1)[0][0] if units else ""
+        try:
+            return read_numbers(cells, self.source.decimal, self._usual_mark)
+        except UnclearNumber as unclear:
+            raise self.error(
+                f"the mark in {unclear.cell.strip()!r} may be for decimals or for thousands. Name "
+                "the decimal mark with --decimal . or --decimal ,",
+                pc.index(cells, unclear.cell).as_py(),
+            ) from None
 
-        def value(cell: str) -> float:
-            number = to_number(cell, mark) if split_unit(cell)[1] in ("", unit) else None
-            return (np.nan if is_missing(cell) else np.inf) if number is None else number
-
-        return np.array(list(map(value, distinct)))[codes]
-
-    def _decimal_mark(self, distinct: list[str], codes: np.ndarray) -> str:
-        """Find the decimal mark from the column or, failing that, from the rest of the table."""
-        if mark := _proven_mark(distinct):
-            return mark
-        open_cells = [cell for cell in distinct if to_number(cell, ".") != to_number(cell, ",")]
-        if not open_cells:
-            return "."
-        cell = open_cells[0]  # such as 1.234
-        seen = "," if "," in cell else "."
-        mark = _proven_mark(other for row in self.head for other in row)
-        if mark or (seen == ",") == (self.delimiter == ";"):
-            return mark or seen
-        raise self.error(
-            f"in {cell.strip()!r}, {seen!r} may mark decimals or thousands. Name the decimal mark: "
-            "--decimal . or --decimal ,",
-            int(np.argmax(codes == distinct.index(cell))),
-        )
-
-
-def _proven_mark(cells: Iterable[str]) -> str | None:
-    votes = Counter(marks.pop() for marks in map(decimal_marks, cells) if len(marks) == 1)
-    return votes.most_common(1)[0][0] if votes else None
+    @cached_property
+    def _usual_mark(self) -> Usual:
+        """The decimal mark that the table's first rows prove, or that goes with its delimiter."""
+        if self._text and (mark := proven_mark({cell for row in self.head for cell in row})):
+            return Usual(mark, proven=True)
+        return Usual("," if self.delimiter == ";" else ".", proven=False)
 
 
 def _filled(column: pa.ChunkedArray) -> bool:
@@ -241,45 +220,3 @@ def _filled(column: pa.ChunkedArray) -> bool:
 
 def _count(column: pa.ChunkedArray, text: str) -> int:
     return pc.sum(pc.equal(pc.utf8_trim_whitespace(column), text)).as_py()
-
-
-def tidy(names: Any) -> Any:
-    """Strip Arrow strings, and write each accented letter in one way."""
-    names = pc.utf8_trim_whitespace(names)
-    if pc.all(pc.string_is_ascii(names)).as_py() is not False:
-        return names
-    return pa.array([unicodedata.normalize("NFC", name) for name in names.to_pylist()])
-
-
-def _worksheet(source: Source) -> list[Row]:
-    """Return the rows of the sheet asked for, or of the one with the most cells."""
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-            book = openpyxl.load_workbook(
-                io.BytesIO(source.read_bytes()), read_only=True, data_only=True
-            )
-            sheets = {
-                sheet.title: list(_sheet_rows(sheet))
-                for sheet in book.worksheets
-                if source.sheet is None or key(sheet.title) == key(source.sheet)
-            }
-    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError, TypeError) as error:
-        raise source.error(f"is not an Excel workbook ({error}). Save it again as .xlsx.") from None
-    if not sheets:
-        raise source.error(
-            f"has no sheet {source.sheet!r}. Give --sheet one of {listing(book.sheetnames)}."
-        )
-    title = max(sheets, key=lambda name: sum(sum(map(bool, row)) for _, row in sheets[name]))
-    if sum(map(bool, sheets.values())) > 1:
-        source.notes.append(f"Read the largest sheet, {title!r}; --sheet picks another.")
-    return sheets[title]
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs state them wrongly
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = ["" if value is None else str(value).strip() for value in values]
-        if any(cells):
-            yield number, cells

@@ -5,7 +5,8 @@ import scipy.sparse as sp
 
 from .edge_list import Edges, check_weights, is_header, weight_among
 from .grid import Grid
-from .numbers import is_word, to_number
+from .names import key
+from .numbers import is_number, is_word, to_number
 from .source import listing
 
 _WIDE = 5  # from this many columns of numbers, a table is no edge list
@@ -16,12 +17,15 @@ def looks_like_matrix(grid: Grid) -> bool:
     first, *below = head = grid.head
     if grid.header or grid.width < 2 or not below:
         return False
-    if grid.width > 2 and {row[0] for row in below} <= set(first) and len(grid) == grid.width:
-        return len({row[0] for row in below}) == len(below) and not is_header(first)
+    down = {row[0].casefold() for row in below}
+    named_twice = len(down) == len(below) and down <= set(map(str.casefold, first))
+    numeric = not any(is_word(row[1]) for row in below[1:])
+    if named_twice and numeric and len(grid) == grid.width > 2 and (grid.width > 3 or not is_number(first[2]) or not first[0]):
+        return True
     cells = [cell for i, row in enumerate(below[:20], 1) for cell in row[1:i] + row[i + 1 : 50]]
     if is_header(first) or 10 * sum(map(is_word, cells)) > len(cells):
         return False
-    if grid.width >= _WIDE and not weight_among(first):
+    if grid.width > 2 * _WIDE or (grid.width >= _WIDE and not weight_among(first)):
         return grid.width > 2 * _WIDE or not first[0] or abs(len(grid) - grid.width) <= 1
     square = head[-grid.width :]
     return (
@@ -54,6 +58,8 @@ def read_matrix(grid: Grid, weighted: bool) -> Edges:
     if len(position) < n:
         twice = next(name for i, name in enumerate(nodes) if position[name] != i)
         raise grid.source.error(f"the matrix names {twice!r} twice. Give each node its own name.")
+    if list(map(key, across)) == list(map(key, nodes)):
+        across = nodes
     if across and set(across) != set(nodes):
         if set(across) & set(nodes) or any(map(is_word, nodes)):
             raise grid.source.error(

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .grid import Grid, key, words
+from .grid import Grid
+from .names import key, words
 from .numbers import is_number, is_word
 from .source import PathLike, Source, counted, listing
 
@@ -23,8 +24,6 @@ class Table:
     ----------
     names : list of str
         Each row's name, or its number from 1.
-    name_column : str or None
-        The heading of the names.
     columns : list of str
         The headings of `values`.
     values : numpy.ndarray
@@ -34,7 +33,6 @@ class Table:
     """
 
     names: list[str]
-    name_column: str | None
     columns: list[str]
     values: np.ndarray
     notes: list[str]
@@ -63,11 +61,13 @@ def read_table(
     used: dict[int, np.ndarray] = {}
     left_out = []
     for column in chosen or range(grid.width):
-        values = grid.numbers(column)
         reason = "as asked" if column in ignored else "row names" if column == named else None
-        reason = reason or (None if chosen else _why_unfit(grid, column, values))
+        reason = reason or (None if chosen else _why_no_measure(grid, column))
+        values = np.zeros(0) if reason else grid.numbers(column)
+        reason = reason or (None if chosen else _why_useless(values))
         if reason:
-            left_out += [f"{grid.heading(column)} ({reason})"] * (reason != "blank")
+            if reason != "empty" or (grid.header and grid.header[column]):
+                left_out.append(f"{grid.heading(column)} ({reason})")
         elif np.isinf(values).any() or np.isnan(values).all():
             row = int(np.argmax(np.isinf(values)))
             raise grid.error(
@@ -87,15 +87,19 @@ def read_table(
     if left_out:
         source.notes.append(f"Left out: {listing(left_out, 20)}.")
     table = np.column_stack(list(used.values()))
+    rows = np.arange(1, len(table) + 1).astype(str) if named is None else grid.texts(named)
+    rows, blank = np.array(rows, object), np.isnan(table).all(axis=1)
+    if blank.any():
+        skipped = counted(int(blank.sum()), "row")
+        source.notes.append(f"Skipped {skipped} with no measurement: {listing(rows[blank], 4)}.")
+        rows, table = rows[~blank], table[~blank]
     if (empty := np.isnan(table)).any():
         where = listing(h for h, gaps in zip(headings, empty.any(axis=0), strict=True) if gaps)
         source.notes.append(
             f"Filled {counted(int(empty.sum()), 'empty cell')} with the column's median: {where}."
         )
         table = np.where(empty, np.nanmedian(table, axis=0), table)
-    if named is None:
-        return Table([str(i + 1) for i in range(len(table))], None, headings, table, source.notes)
-    return Table(grid.texts(named), grid.heading(named), headings, table, source.notes)
+    return Table(rows.tolist(), headings, table, source.notes)
 
 
 def _words_over_numbers(grid: Grid) -> list[bool]:
@@ -120,37 +124,37 @@ def _find_header(grid: Grid) -> None:
     elif not grid.source.header:
         return
     grid.take_header()
-    tops = _words_over_numbers(grid)
-    if tops and all(tops) and not any(map(is_number, grid.head[0])):
-        grid.source.notes.append(f"Took {listing(filter(None, grid.head[0]), 3)} as header too.")
-        grid.extend_header()
+    grid.skip_units()
 
 
 def _is_identifier(grid: Grid, column: int) -> bool:
     heading = grid.header[column] if grid.header else "?"
-    if key(heading) in _NAMES or words(heading)[-1:] == ["id"] or (not key(heading) and not column):
-        return True
     cells = [row[column] for row in grid.head]
+    if key(heading) in _NAMES or words(heading)[-1:] == ["id"] or not (heading or column):
+        return any(cells)
     counts = [[str(i + start) for i in range(len(cells))] for start in (0, 1)]
     return column == 0 and grid.width > 2 and len(cells) > 4 and cells in counts
 
 
 def _name_column(grid: Grid, chosen: list[int]) -> int | None:
-    """Return the first column that tells all rows apart and is no measurement."""
-    for column, cells in enumerate(zip(*grid.head, strict=True)):
-        if column not in chosen and (_is_identifier(grid, column) or all(map(is_word, cells))):
-            names = grid.texts(column)
-            if len(set(names)) == len(names) and all(names):
-                return column
+    """Return a column that tells all rows apart: one of identifiers, or else one of text."""
+    free = [column for column in range(grid.width) if column not in chosen]
+    identifiers = [column for column in free if _is_identifier(grid, column)]
+    for column in identifiers + [column for column in free if _is_text(grid, column)]:
+        names = grid.texts(column)
+        if len(set(names)) == len(names) and all(names):
+            return column
     return None
 
 
-def _why_unfit(grid: Grid, column: int, values: np.ndarray) -> str | None:
-    numbers = values[np.isfinite(values)]
+def _is_text(grid: Grid, column: int) -> bool:
+    cells = [row[column] for row in grid.head[:40]]
+    return sum(map(is_word, cells)) > sum(map(is_number, cells))
+
+
+def _why_no_measure(grid: Grid, column: int) -> str | None:
     heading = grid.header[column] if grid.header else ""
-    if np.isnan(values).all():
-        return "empty" if heading else "blank"
-    if len(numbers) <= np.isinf(values).sum():
+    if _is_text(grid, column):
         return "text"
     if key(heading) in _ANSWERS:
         return "looks like known groups"
@@ -158,6 +162,13 @@ def _why_unfit(grid: Grid, column: int, values: np.ndarray) -> str | None:
         return "identifiers"
     if {"timestamp", "date", "datetime"} & set(words(heading)):
         return "dates"
-    if re.match(r"0\d+$", min((row[column] for row in grid.head if row[column]), default="")):
-        return "codes"
-    return "constant" if numbers.min() == numbers.max() and not np.isinf(values).any() else None
+    return "codes" if any(re.fullmatch(r"0\d{3,}", row[column]) for row in grid.head) else None
+
+
+def _why_useless(values: np.ndarray) -> str | None:
+    filled = values[~np.isnan(values)]
+    if not len(filled):
+        return "empty"
+    if 2 * np.isinf(filled).sum() > len(filled):
+        return "text"
+    return "constant" if filled.min() == filled.max() else None

@@ -1,0 +1,264 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+
+import networkx as nx
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from nx_competition import read_graph
+from nx_competition.io import FileError
+
+CLEAN = "source,target,weight\nAnn Lee,José,1.5\nJosé,Bob,2\nBob,Ann Lee,1234.25\n"
+EDGES = {("Ann Lee", "José"): 1.5, ("Bob", "José"): 2, ("Ann Lee", "Bob"): 1234.25}
+TRIANGLE = {("1", "2"): 1, ("2", "3"): 1, ("1", "3"): 1}
+LETTERS = {("a", "b"): 1, ("b", "c"): 1, ("a", "c"): 1}
+
+
+def edges(path, **options):
+    G = read_graph(path, **options).to_networkx()
+    return {tuple(sorted((u, v))): w for u, v, w in G.edges(data="weight")}
+
+
+SAVED = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "Windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands": CLEAN.replace("1234.25", '"1,234.25"'),
+    "German thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
+    "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "capitals": CLEAN.replace("source,target,weight", "SOURCE, Target ,Weight (kg)"),
+    "title": "Who knows whom, 2020\nExported,today\n\n" + CLEAN,
+    "padded title": "Friends,,\n,,\n" + CLEAN,
+    "title, no header": "Friends\n" + CLEAN.partition("\n")[2],
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "comments": "# a, b, c\n" + CLEAN.replace("2\n", "2\n# one, two, three\n% four\n"),
+    "commented header": "# " + CLEAN,
+    "spaces after commas": CLEAN.replace(",", ", ").replace("Ann Lee", '"Ann Lee"'),
+    "quoted names, spaces": CLEAN.replace("Ann Lee", '"Ann Lee"').replace(",", "  "),
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+    "total": CLEAN + "Total,,1237.75\n",
+    "units": CLEAN.replace("weight\n", "weight\n,,kg\n"),
+    "unseen differences": CLEAN.replace("José,Bob", "Jose\u0301 ,Bob").replace(",Ann ", ",Ann\xa0"),
+    "other order": "Id,Weight,Target,Source\n0,1.5,José,Ann Lee\n1,2,Bob,José\n2,1234.25,Ann Lee,Bob",
+    "unknown headings": CLEAN.replace("source,target,weight", "person,friend,count"),
+    "pandas' index": ",a,b,w\n0,Ann Lee,José,1.5\n1,José,Bob,2\n2,Bob,Ann Lee,1234.25\n",
+    "R's row names": '"from" "to" "weight"\n"1" "Ann Lee" "José" 1.5\n"2" "José" "Bob" 2\n'
+    '"3" "Bob" "Ann Lee" 1234.25\n',
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_files_as_people_save_them_give_the_clean_graph(save, way):
+    assert edges(save(SAVED[way])) == EDGES
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("GZ", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compressed_files(save, suffix, module):
+    packed = module.compress(CLEAN.encode())
+    assert edges(save(packed, f"edges.csv.{suffix}")) == EDGES
+    with pytest.raises(FileError, match="decompressed"):
+        read_graph(save(packed[:-9], f"cut.csv.{suffix}"))
+
+
+def test_workbooks(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["See the next sheet"])
+    sheet = book.create_sheet("Links")
+    for row in [["Friends"], [], ["From", "To", "Weight"], *((*e, w) for e, w in EDGES.items())]:
+        sheet.append(row)
+    book.save(path := tmp_path / "links.xlsx")
+    assert edges(path) == edges(path, sheet="links") == edges(path, decimal=",") == EDGES
+    with pytest.raises(FileError, match="one of Sheet, Links"):
+        read_graph(path, sheet="Nodes")
+
+
+@pytest.mark.parametrize("name", ["Zoë", "Søren", "Núñez", "O\u2019Brien", "Straße", "Œuvre", "Þór"])
+def test_one_accent_in_a_short_windows_file(save, name):
+    assert read_graph(save(f"a,{name}\r\na,b\r\n".encode("cp1252"))).nodes == ["a", name, "b"]
+
+
+def test_an_accent_far_down_and_a_named_encoding(save):
+    assert read_graph(save(("a,b\n" * 100_000 + "a,é\n").encode("cp1252"))).nodes[-1] == "é"
+    path = save("Иван,Ольга\nИван,Пётр\n".encode("cp1251"))
+    assert read_graph(path, encoding="cp1251").nodes == ["Иван", "Ольга", "Пётр"]
+    assert "--encoding" in read_graph(path).notes[0]
+
+
+def test_names_stay_as_typed(save):
+    names = ["007", "7", "1.0", "1", "NA", "null", "nan", "True", "1e3", "#tag", "=A1", "-"]
+    rows = "".join(f"{name},hub\n" for name in names)
+    assert set(read_graph(save(rows)).nodes) == {*names, "hub"}
+
+
+def test_lookalike_names_stay_apart_with_a_warning(save):
+    with pytest.warns(UserWarning, match="'Bob' and 'BOB'"):
+        assert len(read_graph(save("Ann,Bob\nAnn,BOB\n"))) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Directed graph\n# Nodes: 3 Edges: 3\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n3\t1\n",
+        "% sym unweighted\n% 3 3 3\n1 2 \n2\t3\n3 1 ",
+        "% asym unweighted\n1\t2 1 1199145600\n2\t3 1 1199145700\n3\t1 1 1199145800\n",
+        "#no space\n1 2\n#4 5\n2 3 # why\n3 1\n",
+        "  1   2\n  2   3\n  3   1\n",
+        "anything else\n1 2\n2 3\n3 1\n",
+        "The three of us, again\n1 2\n2 3\n3 1\n",
+        "1 2 1082040961\n2 3 1082155839\n3 1 1082414391\n",
+        "1,2,1082040961000\n2,3,1082155839000\n3,1,1082414391000\n",
+        "1,2,2020-01-05\n2,3,2020-01-06\n3,1,2021-11-30\n",
+        "1 2 2020-01-05 10:00\n2 3 2020-01-06 11:00\n3 1 2021-11-30 12:00\n",
+        "1,2,20200105\n2,3,20200106\n3,1,20211130\n",
+        "time,u,v\n5,1,2\n6,2,3\n7,3,1\n",
+        "source,target,timestamp\n1,2,5\n2,3,6\n3,1,7\n",
+        "1 2 {}\n2 3 {}\n3 1 {}\n",
+        "1 2 1\n2 3 1\n3 1 1\n",
+        "1 2\n2 3 1\n3 1\n",
+    ],
+)
+def test_comments_headers_and_times_are_neither_edges_nor_weights(save, text):
+    assert edges(save(text, "out.triangle")) == TRIANGLE
+
+
+@pytest.mark.parametrize(
+    "top", ["", "From,To\n", "node1,node2\n", "Person A,Person B\n", "u,v\n", "Quelle,Ziel\n"]
+)
+def test_headers_above_names(save, top):
+    assert edges(save(top + "a,b\nb,c\nc,a\n")) == LETTERS
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("node1,node2\nnode2,node3\n", "node1"),
+        ("n1,n2\nn3,n4\n", "n1"),
+        ("source,a\na,sink\n", "source"),
+        ("x,y,2\na,b,1\n", "x"),
+        ("#a #b\n#b #c\n", "#a"),
+        ("a,b\n\nb,c,2\nc,d,3\n", "a"),
+        ("from,to\nto,be\nbe,from\n", "to"),
+    ],
+)
+def test_first_edges_are_not_taken_for_headers(save, text, first):
+    assert read_graph(save(text)).nodes[0] == first
+
+
+def test_a_row_that_may_be_either_is_settled_by_the_option(save):
+    path = save("owner,pet\na,b\nb,c\nc,a\n")
+    with pytest.raises(FileError, match=r"row 1: .*--header or --no-header"):
+        read_graph(path)
+    assert edges(path, header=True) == LETTERS
+    assert edges(path, header=False) == LETTERS | {("owner", "pet"): 1}
+
+
+def test_options_name_columns_by_heading_or_number(save):
+    path = save("Survey\nyear,who,whom,place,hours\n2020,a,b,x,3\n2021,b,c,y,4\n")
+    expected = {("a", "b"): 3, ("b", "c"): 4}
+    assert edges(path, source="Who", target="whom", weight="hours") == expected
+    assert edges(path, source=2, target="3", weight=5) == expected
+    assert set(edges(save(CLEAN), weight=None).values()) == {1}
+
+
+def test_the_weight_is_found_by_heading_and_reported(save):
+    graph = read_graph(save("Source,Target,Type,book,weight\ra,b,Undirected,1,3\rb,c,Undirected,1,"))
+    assert graph.edge_arrays()[2].tolist() == [3, 1]
+    assert graph.notes == [
+        "Edges join Source and Target, weighted by weight. Not used: Type, book.",
+        "Took the weight as 1 in 1 row without one.",
+    ]
+
+
+def test_spaces_with_decimal_commas(save):
+    assert edges(save("a b 1,5\nb c 2,25\n")) == {("a", "b"): 1.5, ("b", "c"): 2.25}
+
+
+def test_the_two_sides_of_a_konect_file_are_kept_apart(save):
+    assert read_graph(save("% bip unweighted\n1 1\n1 2\n")).nodes == ["L1", "R1", "R2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no data"),
+        ("source,target\n", "row 1: .*no data"),
+        ("a\nb\nc\n", "row 1: .*--delimiter"),
+        ("# note\n\na,b\nb,c\n\nc,\n", "row 6: an edge lacks"),
+        ("source,target\nLee, Ann,Bob\na,b\n", "row 2: has 3 cells"),
+        ("source,target,weight\na,b,1,5\nb,c,2,5\n", "row 2: has 4 cells"),
+        ('a,b\nb,"c\nc,d\n', "row 2: a quoted cell"),
+        ('a,b\n"b,c\n"c,d\nd,a\n', "row 2: a quoted cell"),
+        ("a,b,1\nb,c,-2\n", "row 2: the weight '-2'.*--no-weight"),
+        ("a,b,1\nb,c,2\nc,a,heavy\n", "row 3: the weight 'heavy'"),
+        ("a,b,1\nb,c,1e999\n", "row 2: the weight"),
+        ("a,b,1 kg\nb,c,2 kg\nc,a,3 g\n", "row 3: the weight '3 g'"),
+        ("a;b;12\nb;c;1.234\n", "row 2: .*--decimal"),
+        ('a,b,12\nb,c,"1,234"\n', "row 2: .*--decimal"),
+        ("a,b,1999\nb,c,2004\nc,a,2001\n", "times rather than weights"),
+        ("".join(f"0 {i} {i * i}\n" for i in range(1, 40)), "times rather than weights"),
+        ("1385982020 4 6\n1385982040 4 7\n", "--source and --target"),
+        ("Ann Lee Bob Ray\nBob Ray Eve Fox\n", "quotation marks"),
+        ("a,b,c,d\n1.5,2,3,4\n2.5,1,3,4\n", "--source and --target"),
+        ("from,to,count,score\na,b,1,2\n", "count, score could each"),
+        ("from,to\na,b\nfrom,to\nb,c\n", "row 3: the header is repeated"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
+    ],
+)
+def test_broken_or_ambiguous_files_get_one_line_with_the_place(save, text, message):
+    with pytest.raises(FileError, match=rf"data\.csv.*{message}") as caught:
+        read_graph(save(text))
+    assert "\n" not in str(caught.value)
+
+
+def test_row_numbers_hold_beyond_the_sampled_rows(save):
+    rows = "# note\n" + "a,b,1\n\n" * 500
+    with pytest.raises(FileError, match="row 1002: the weight"):
+        read_graph(save(rows + "b,c,x\n"))
+    with pytest.raises(FileError, match="row 1002: has 4 cells"):
+        read_graph(save(rows + "b,c,1,5\n"))
+
+
+NAMES = st.text("ab0 ,;\"'é=.\n#", min_size=1, max_size=4).filter(
+    lambda name: name == name.strip() and name[0] != "#" and name[-1] != "."
+)
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(NAMES, NAMES, st.integers(1, 9)), min_size=1, max_size=8),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_the_csv_module_writes_is_read_as_networkx_would(save, rows, delimiter, quoting):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, quoting=quoting)
+    writer.writerows([("source", "target", "weight"), *rows])
+    G = nx.MultiGraph()
+    G.add_weighted_edges_from(rows)
+    expected = nx.to_numpy_array(G)
+    expected[range(len(G)), range(len(G))] = 0
+    graph = read_graph(save(text.getvalue()))
+    assert graph.nodes == list(G)
+    assert (graph.to_scipy().toarray() == expected).all()
+
+
+@pytest.mark.filterwarnings("ignore:.*kept apart")
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from([*'ab01,,,;\t \n\n\n"#%.', "from,to", "*Vertices 2\n"]), max_size=24))
+def test_any_text_gives_a_graph_or_a_one_line_error(save, pieces):
+    try:
+        outcome = read_graph(save("".join(pieces))).nodes
+    except FileError as error:
+        outcome = str(error).splitlines()
+    assert outcome
+    assert all(outcome)
