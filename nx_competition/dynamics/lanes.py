@@ -8,9 +8,11 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+intrinsic: Any = extending.intrinsic  # callers leave out the first argument
 
 LANES = 4
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)

@@ -210,7 +210,7 @@ _part = compiled(_nrt=False, inline="always")
 
 
 @_part
-def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) -> int:
+def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) -> Any:
     """Choose particle k's next node by eq. 1, and return how many neighbours that read.
 
     `dart` is uniform in [0, 1). Below `preference` the move is preferential, and the dart's place
@@ -268,7 +268,7 @@ def _largest_change(state: _State, worth: float) -> float:
 
 
 @_part
-def _claim(state: _State, k: int, node: int) -> None:
+def _claim(state: _State, k: Any, node: int) -> None:
     """Give `node` to particle k if it now has more visits there than the holder."""
     holder = state.owner[node]
     if holder == k or (holder >= 0 and state.visits[k, node] <= state.visits[holder, node]):

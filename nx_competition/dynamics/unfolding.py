@@ -22,7 +22,7 @@ def strongest(amounts: np.ndarray) -> tuple[np.ndarray, float]:
         _fill_strongest(amounts[first : first + rows], owners[first : first + rows])
         for first in range(0, len(amounts), rows)
     )
-    return owners, lead / max(np.count_nonzero(owners >= 0), 1)
+    return owners, lead / max(int(np.count_nonzero(owners >= 0)), 1)
 
 
 @kernel

@@ -15,7 +15,7 @@ from .base import GraphModel
 
 
 def subordination(flow: np.ndarray) -> np.ndarray:
-    """Return, for each class, its rivals' share of one edge's flow, or 1/K if it has none. Eq. 5."""
+    """Return each class's rivals' share of one edge's flow, or 1/K if the edge is idle. Eq. 5."""
     total = flow.sum()
     return 1 - flow / total if total > NO_FLOW else np.full(len(flow), 1 / len(flow))
 

@@ -1,5 +1,6 @@
 """Particle competition, with particles as agents. Equations are from Silva & Zhao (2012)."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import mesa
@@ -37,9 +38,10 @@ class Move(NamedTuple):
     origin: ContestedNode
     energy: float  # before the move
     choices: int  # how many nodes it could have gone to
-    random: list[float]  # the chance of each of origin's neighbours under eq. 2
-    preferential: list[float]  # and under eq. 8
-    levels: list[float]  # its domination level on each
+    random: Sequence[float] = ()  # the chance of each of origin's neighbours under eq. 2
+    preferential: Sequence[float] = ()  # and under eq. 8
+    levels: Sequence[float] = ()  # its domination level on each
+    landless: bool = False  # whether it was exhausted with no node of its own
 
 
 class Particle(CellAgent):
@@ -68,7 +70,7 @@ class Particle(CellAgent):
         elif self.cell.neighbors:
             self.walk(dart)
         else:
-            self.last_move = Move("stuck", self.cell, self.energy, 0, [], [], [])
+            self.last_move = Move("stuck", self.cell, self.energy, 0)
 
     def random_chances(self) -> list[float]:
         """Return the chance of each neighbour by the weight of its edge alone. Eq. 2."""
@@ -98,7 +100,7 @@ class Particle(CellAgent):
     def reanimate(self, dart: float) -> None:
         """Jump to any node of our own or, with none, to any node that has an edge. Eq. 9."""
         homes = self.territory or self.model.linked_cells
-        self.last_move = Move("reanimation", self.cell, self.energy, len(homes), [], [], [])
+        self.last_move = Move("reanimation", self.cell, self.energy, len(homes), landless=not self.territory)
         self.cell = homes[int(dart * len(homes))]
 
     def visit(self) -> None:

@@ -1,0 +1,179 @@
+"""The main area of the page: the run as it goes, or its territories beside the final answer."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import solara
+import solara.lab
+from mesa.visualization.utils import update_counter
+
+from ..dynamics.results import as_partition
+from .charts import charts, legend
+from .choices import EDGE_PARTICLES, FLOWS, PARTICLES
+from .explain import explain_edge, explain_particle
+from .frames import Frame, best_matching, inner_edges, letter
+from .picture import badge_places, png, render
+from .scenes import HEIGHT, WIDTH, Scene
+from .stage import Stage
+
+WATCH, FINAL = "Watch", "Final communities"
+MOST_NAMES, LONGEST_NAME = 40, 18
+RULES = {
+    PARTICLES: "A node belongs to the particle that visits it most. Particles gain energy at home "
+    "and lose it abroad.",
+    FLOWS: "Each class spreads like a random walk, and is absorbed on edges that its rivals hold.",
+    EDGE_PARTICLES: "Particles walk at random, are absorbed on their rivals' edges, and are reborn "
+    "among their own class.",
+}
+
+
+@solara.component_vue("picture.vue")
+def _Image(source: str, description: str, labels: list, event_pick: Callable) -> None:
+    """An image that reports clicks, under names that the browser sets, so that they stay text."""
+
+
+def _node_labels(scene: Scene) -> list[dict[str, Any]]:
+    """Put short names on their nodes; failing that, name the hubs where there is room."""
+    names = [str(node) for node in scene.graph.nodes]
+    inside = scene.radius > 0.12 and max(map(len, names)) <= 2
+    labels: list[dict[str, Any]] = []
+    taken = np.empty((0, 3))
+    hubs = np.argsort(-np.diff(scene.graph.indptr), kind="stable")
+    for i in (hubs if inside else hubs[: MOST_NAMES * scene.named]).tolist():
+        text = names[i] if len(names[i]) <= LONGEST_NAME else names[i][: LONGEST_NAME - 1] + "…"
+        (x, y), half = scene.xy[i], 0.05 * len(text) + 0.05
+        if not inside:
+            x, y = np.clip(x, half, WIDTH - half), y - scene.radius - 0.09
+            if ((abs(taken[:, 0] - x) < taken[:, 2] + half) & (abs(taken[:, 1] - y) < 0.3)).any():
+                continue
+            taken = np.vstack([taken, (x, y, half)])
+        place = {"x": 100 * float(x) / WIDTH, "y": 100 - 100 * float(y) / HEIGHT}
+        labels.append({"text": text, "kind": "inside" if inside else "below", **place})
+    return labels
+
+
+@solara.component
+def Picture(
+    scene: Scene, frame: Frame, chosen: int | None = None, on_pick: Callable | None = None
+) -> None:
+    labels = solara.use_memo(lambda: _node_labels(scene), [scene])
+    image = solara.use_memo(lambda: png(render(scene, frame, chosen)), [frame, chosen])
+    _Image(
+        source="data:image/png;base64," + b64encode(image).decode(),
+        description=f"The graph at step {frame.measures.t}, coloured by owner",
+        labels=labels,
+        event_pick=lambda point: on_pick and on_pick(np.multiply(point, (WIDTH, HEIGHT))),
+    )
+
+
+def _html(markup: str, kind: str) -> None:
+    solara.HTML(unsafe_innerHTML=markup, classes=[kind])
+
+
+@solara.component
+def Main(stage: Stage) -> None:
+    update_counter.get()
+    frame, history = stage.shown()
+    tab = solara.use_reactive(WATCH)
+    with solara.Div(classes=["main"]):
+        with solara.Div(classes=["headline"]):
+            solara.Text(f"Step {frame.measures.t:,}", classes=["clock"])
+            if stage.stopped_at is not None and frame.measures.t >= stage.stopped_at:
+                stop = f"Stop rule met at step {stage.stopped_at:,}"
+                solara.Text(stop, classes=["stopped"])
+            solara.Div(classes=["spacer"])
+            solara.ToggleButtonsSingle(tab, [WATCH, FINAL], dense=True)
+        if tab.value == WATCH:
+            Watch(stage, frame, charts(history, on_edges=frame.traffic is not None))
+        else:
+            Final(stage.scene, frame)
+
+
+@solara.component
+def Watch(stage: Stage, frame: Frame, chart_markup: str) -> None:
+    scene, on_edges = stage.scene, frame.traffic is not None
+    choice = solara.use_memo(lambda: solara.reactive(0), [scene, on_edges, len(frame.walkers)])
+
+    def pick(point: np.ndarray) -> None:
+        if on_edges:
+            choice.set(scene.nearest_edge(point))
+        else:
+            choice.set(int(np.linalg.norm(badge_places(scene, frame) - point, axis=1).argmin()))
+
+    with solara.Div(classes=["watch"]):
+        with solara.Div():
+            solara.Text(RULES[stage.setup.model], classes=["rule-line"])
+            Picture(scene, frame, choice.value, pick)
+            _html(legend(frame), "legends")
+        with solara.Div():
+            _html(chart_markup, "charts")
+            with solara.Div(classes=["why-head"]):
+                solara.Text("Why did that happen?")
+                if on_edges:
+                    solara.Text("Click any edge", classes=["note"])
+                    why = explain_edge(scene, frame, choice.value, stage.model.competition)
+                else:
+                    letters = [letter(k) for k in range(len(frame.walkers))]
+                    solara.ToggleButtonsSingle(
+                        letters[choice.value],
+                        letters,
+                        on_value=lambda chosen: choice.set(letters.index(chosen)),
+                        dense=True,
+                    )
+                    why = explain_particle(scene, frame, choice.value, stage.setup.preference)
+            _html(why, "why")
+
+
+def final_labels(scene: Scene, territories: np.ndarray) -> np.ndarray:
+    """Merge and settle territories. A community keeps the number of the one most like it."""
+    from ..detection import from_territories
+
+    k = None if scene.truth is None else int(scene.truth.max()) + 1
+    labels = from_territories(scene.graph, territories, k, seed=0).labels
+    matched, numbers, _ = best_matching(labels, territories)
+    renumbered = np.full(labels.max() + 1, -1)
+    renumbered[matched] = numbers
+    spare = np.setdiff1d(np.arange(len(renumbered)), numbers)
+    renumbered[renumbered < 0] = spare[: len(renumbered) - len(matched)]
+    return renumbered[labels]
+
+
+@solara.component
+def Final(scene: Scene, frame: Frame) -> None:
+    task = solara.lab.use_task(
+        lambda: (frame, scene, final_labels(scene, frame.labels)), dependencies=[frame]
+    )
+    if task.latest is None or task.latest[1] is not scene:
+        solara.Text("Merging and settling. The very first time, this compiles for a while.")
+        solara.ProgressLinear()
+        return
+    frame, _, final = task.latest
+    with solara.Div(classes=["final"]):
+        _Partition(scene, frame, frame.labels, "Raw territories")
+        _Partition(scene, frame, final, "After merging and settling")
+    goal = "as many as fit best" if scene.truth is None else "the true number"
+    solara.Text(
+        f"The library turns territories into communities ({goal}): it merges those that belong "
+        "together and lets their borders settle. Its default contest is a variant of the one you "
+        "are watching. It starts with very many competitors, and each node remembers only its few "
+        "strongest, so that it scales to millions of edges.",
+        classes=["rule-line"],
+    )
+
+
+@solara.component
+def _Partition(scene: Scene, frame: Frame, labels: np.ndarray, title: str) -> None:
+    flat = solara.use_memo(
+        lambda: Frame(labels, np.ones(len(labels)), inner_edges(scene, labels), frame.measures),
+        [frame, id(labels)],
+    )
+    groups = len(np.unique(labels[labels >= 0]))
+    facts = [f"{groups} group{'s' * (groups != 1)}"]
+    facts.append(f"modularity {scene.graph.modularity(as_partition(labels)):z.2f}")
+    if scene.truth is not None:
+        facts.append(f"{best_matching(labels, scene.truth)[2]:.0%} in their true group")
+    with solara.Div():
+        _html(f"<h2>{title}</h2><p>{' &middot; '.join(facts)}</p>", "caption")
+        Picture(scene, flat)
