@@ -5,6 +5,7 @@ from html import escape
 
 import numpy as np
 
+from ..models.edge_base import subordination
 from .charts import swatch
 from .frames import Frame, letter
 from .scenes import Scene
@@ -89,8 +90,10 @@ def explain_edge(scene: Scene, frame: Frame, edge: int, competition: float) -> s
     assert frame.traffic is not None
     if frame.measures.t == 0:
         return _NOT_YET
-    *columns, size = frame.traffic
-    offered, survival, flow = (np.asarray(column)[edge] for column in columns)
+    traffic, size = frame.traffic, frame.traffic.class_size
+    offered, flow = traffic.offered[edge], traffic.flow[edge]
+    rivals = subordination(traffic.earlier[edge])
+    survival = 1 - competition * rivals
     ends = " &ndash; ".join(_name(node) for node in _edge_ends(scene, edge))
     if not offered.any():
         return f"<p>Nothing set out over {ends} in this step, so nobody owns it.</p>"
@@ -98,10 +101,14 @@ def explain_edge(scene: Scene, frame: Frame, edge: int, competition: float) -> s
     if owner < 0:
         sentence = f"<p>All that set out over {ends} was absorbed, so nobody owns it.</p>"
     else:
+        if not traffic.earlier[edge].any():
+            history = "The edge was idle a step earlier, which counts as &sigma; = 1/K"
+        else:
+            history = f"Rivals held {_percent(rivals[owner])} of it a step earlier"
         sentence = (
             f"<p>{_who(owner)} owns {ends}, with {_percent(flow[owner] / flow.sum())} of what "
-            f"crossed. Its chance of surviving there was {_percent(survival[owner])}: the more of "
-            "an edge that rivals held a step earlier, the more is absorbed.</p>"
+            f"crossed. {history}, so its chance of getting across was "
+            f"{_percent(survival[owner])}.</p>"
         )
     present = [c for c in np.argsort(-flow, kind="stable").tolist() if offered[c] > 0][:MOST_ROWS]
     unit, amount = ("particles", "{:.0f}") if size else ("per 1,000", "{:.1f}")
@@ -109,7 +116,7 @@ def explain_edge(scene: Scene, frame: Frame, edge: int, competition: float) -> s
         [
             _who(c),
             amount.format(offered[c] * (size or 1000)),
-            _percent((1 - survival[c]) / competition) if competition else "&ndash;",
+            _percent(rivals[c]),
             _percent(survival[c]),
             amount.format(flow[c] * (size or 1000)),
         ]

@@ -47,8 +47,8 @@ class Walker(NamedTuple):
 class Traffic(NamedTuple):
     """The last step on every edge, (edges x classes)."""
 
+    earlier: np.ndarray  # the flow of the step before
     offered: np.ndarray
-    survival: np.ndarray
     flow: np.ndarray
     class_size: int | None  # None for flows
 
@@ -85,7 +85,7 @@ class Frame:
             )
             return cls(labels, grip, inner_edges(scene, labels), measures, walkers)
         size = model.class_size if isinstance(model, EdgeParticleModel) else None
-        traffic = Traffic(model.offered, model.survival, model.flow, size)
+        traffic = Traffic(model.earlier_flow, model.offered, model.flow, size)
         crowds = model.population if size or model.t == 0 else None
         return cls(labels, grip.clip(0, 1), state.edge_labels, measures, (), traffic, crowds)
 

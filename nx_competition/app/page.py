@@ -12,11 +12,11 @@ from mesa.visualization.utils import force_update, update_counter
 
 from . import scenes
 from .choices import EDGE_PARTICLES, MODELS, PARTICLES, PRINTED_TOLERANCE, Setup
-from .stage import Stage
+from .stage import SPEEDING_UP, Stage
 from .views import Main
 
 TITLE = "Watch communities form"
-PACES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf]
+PACES = [SPEEDING_UP, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf]
 MEMORIES = [1, 2, 5, 10, 20, 50, 100, math.inf]
 CLASS_SIZES = [20, 50, 100, 200, 300, 500, 1000, 2000, 5000]
 HUNDREDTHS = [n / 100 for n in range(101)]
@@ -26,7 +26,7 @@ _STYLE = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
 @solara.component
 def Page() -> None:
     setup = solara.use_reactive(Setup(scenes.names()[0]))
-    pace: solara.Reactive[float] = solara.use_reactive(1)
+    pace: solara.Reactive[float] = solara.use_reactive(SPEEDING_UP)
     # What SolaraViz passes to a new Stage when Reset is pressed.
     recipe = solara.use_memo(lambda: {"setup": setup.value, "pace": pace.peek}, [setup.value])
     stage = solara.use_memo(lambda: solara.reactive(Stage(**recipe)), [setup.value])
@@ -38,17 +38,20 @@ def Page() -> None:
     _Player(stage, recipe)
     with solara.Sidebar(), solara.Div(classes=["panel"]):
         _Back(playing)
-        _slider("Steps per frame", pace.value, PACES, pace.set, endless="all")
-        _Controls(setup, playing.model)
+        _slider("Steps per frame", pace.value, PACES, pace.set, {SPEEDING_UP: "speeding up", math.inf: "most"})
+        _Controls(setup, playing)
     Main(playing)
 
 
 @solara.component
 def _Player(stage: solara.Reactive[Stage], recipe: dict[str, Any]) -> None:
-    """A new key gives SolaraViz fresh buttons, which it would leave disabled after a stop."""
+    """Mount SolaraViz afresh for each set-up, and after a stop, which leaves its buttons disabled."""
     update_counter.get()
-    player = SolaraViz(stage, model_params=recipe, name=TITLE, play_interval=80)
-    player.key(f"{recipe['setup']} {stage.value.pauses}")
+    wanted = recipe["setup"], stage.value.pauses
+    mounted, mount = solara.use_state(wanted)
+    solara.use_effect(lambda: mount(wanted), [wanted])
+    if mounted == wanted:
+        SolaraViz(stage, model_params=recipe, name=TITLE, play_interval=80)
 
 
 @solara.component
@@ -67,13 +70,13 @@ def _slider(
     value: float,
     choices: Sequence[float],
     on_value: Callable[[Any], None],
-    endless: str = "",
+    words: dict[float, str],
 ) -> None:
-    """A slider over `choices`, under its name and value. `endless` is the word for infinity."""
+    """A slider over `choices`, under its name and value. `words` stand for special values."""
     nearest = min(range(len(choices)), key=lambda i: abs(min(choices[i], 1e9) - min(value, 1e9)))
-    with solara.Div(classes=["setting"]):
+    with solara.Div(classes=["setting"]).key(label):
         solara.Text(label)
-        solara.Text(endless if value == math.inf else f"{round(value, 2):,g}", classes=["value"])
+        solara.Text(words.get(value, f"{round(value, 2):,g}"), classes=["value"])
         solara.v.Slider(
             v_model=nearest,
             on_v_model=lambda i: i != nearest and on_value(choices[i]),
@@ -85,15 +88,15 @@ def _slider(
 
 
 @solara.component
-def _Controls(state: solara.Reactive[Setup], model: Any) -> None:
+def _Controls(state: solara.Reactive[Setup], stage: Stage) -> None:
     """Every change starts a new run."""
-    setup = state.value
+    setup, model = stage.setup, stage.model
 
     def change(**changes: Any) -> None:
         state.set(replace(state.value, **changes))
 
     def slider(label: str, name: str, value: float, choices: Sequence[float]) -> None:
-        _slider(label, value, choices, lambda new: change(**{name: new}), endless="for ever")
+        _slider(label, value, choices, lambda new: change(**{name: new}), {math.inf: "for ever"})
 
     solara.Select("Model", MODELS, setup.model, lambda name: change(model=name), dense=True)
     solara.Select(
@@ -104,7 +107,7 @@ def _Controls(state: solara.Reactive[Setup], model: Any) -> None:
         dense=True,
     )
     if setup.graph == scenes.PLANTED:
-        slider("Mixing, z_out / k", "mixing", setup.mixing, HUNDREDTHS[:61:5])
+        slider("Edges between groups (mixing)", "mixing", setup.mixing, HUNDREDTHS[:61:5])
     on_nodes, counts = setup.model == PARTICLES, range(1, scenes.MOST_COMPETITORS + 1)
     slider("Particles, K" if on_nodes else "Classes, K", "count", setup.competitors, counts)
     if on_nodes:

@@ -18,7 +18,7 @@ from .scenes import HEIGHT, WIDTH, Scene
 
 INK, HALO = "#1c2430", "#f0e442b0"
 BADGE = 0.21  # the radius of a particle's badge
-MOST_DOTS = 1500  # particles drawn in the edge models
+MOST_DOTS = 800  # particles drawn in the edge models
 _drawing = threading.Lock()  # Matplotlib is not thread-safe, and every tab has a thread
 
 
@@ -50,15 +50,15 @@ def _draw_edges(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> Non
     widths = np.where(owned, usual, 0.7 * usual)
     if frame.traffic is not None and owned.any():
         flow = frame.traffic.flow.sum(axis=1)
-        widths[owned] = 1.2 * usual * (flow[owned] / flow[owned].mean()).clip(0.15, 3.5)
-    alpha = np.where(owned, 0.85 if frame.traffic else 0.55, 0.8) * (1 if count < 500 else 0.75)
+        widths[owned] = 1.2 * usual * ((flow[owned] / flow[owned].mean()) ** 0.7).clip(0.3, 3.5)
+    alpha = np.where(owned, 0.85 if frame.traffic else 0.55, 0.8) * (1 if count < 2000 else 0.75)
     colors = np.c_[label_colors(frame.edge_labels), alpha]
     order = np.argsort(widths, kind="stable")
     lines = LineCollection(scene.segments[order], colors=colors[order], linewidths=widths[order])
     ax.add_collection(lines, autolim=False)
     if chosen is not None:
         width = max(widths[chosen], 2.5)
-        for color, extra in (INK, 6), ("white", 2), (colors[chosen, :3], 0):
+        for color, extra in (HALO, 12), (INK, 2), (colors[chosen, :3], 0):
             ax.plot(*scene.segments[chosen].T, color=color, lw=width + extra, zorder=2.5)
 
 

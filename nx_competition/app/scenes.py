@@ -39,7 +39,7 @@ class Scene:
     def radius(self) -> float:
         """The largest radius at which few nodes overlap."""
         gaps = KDTree(self.xy).query(self.xy, 2)[0][:, 1]
-        return float(np.clip(0.42 * np.median(gaps), 0.03 + 0.45 / len(gaps) ** 0.5 / 2, 0.19))
+        return float(np.clip(0.37 * np.median(gaps), 0.03 + 0.45 / len(gaps) ** 0.5 / 2, 0.19))
 
     @cached_property
     def segments(self) -> np.ndarray:
@@ -114,7 +114,7 @@ def _built_in(name: str, mixing: float) -> Scene:
     from sklearn.datasets import make_moons
     from sklearn.neighbors import kneighbors_graph
 
-    points, moons = make_moons(200, noise=0.11, random_state=0)
+    points, moons = make_moons(200, noise=0.09, random_state=0)
     graph = CompetitionGraph(CompetitionGraph(kneighbors_graph(points, 7)), weight=None)
     return Scene(graph, points, 2, moons, named=False)
 
@@ -124,8 +124,8 @@ def _spaced_layout(graph: CompetitionGraph) -> np.ndarray:
     places = nx.kamada_kawai_layout(graph.to_networkx(), weight=None)
     xy = np.array([places[node] for node in graph.nodes])
     xy = xy @ np.linalg.svd(xy, full_matrices=False)[2].T
-    room = 1.3 / len(xy) ** 0.5
-    for _ in range(60):
+    room = 1.75 / len(xy) ** 0.5
+    for _ in range(100):
         offsets = xy[:, None] - xy
         gaps = np.linalg.norm(offsets, axis=2, keepdims=True) + 1e-9
         xy += 0.3 * (offsets / gaps * np.maximum(room - gaps, 0)).sum(axis=1)

@@ -52,6 +52,7 @@ def serve(
         os.environ["SOLARA_APP"] = f"{__package__}.page"
         os.environ["SOLARA_MODE"] = "production"
         os.environ["SOLARA_TELEMETRY_MIXPANEL_ENABLE"] = "false"
+        os.environ["SOLARA_THEME_SHOW_BANNER"] = "false"
         # Solara's remarks on Mesa's hooks and on cookies without HTTPS are not for our users.
         warnings.filterwarnings("ignore", module=r"solara\.(validate_hooks|server\.starlette)")
         import uvicorn

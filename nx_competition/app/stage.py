@@ -10,6 +10,7 @@ from .choices import Setup
 from .frames import Frame, Measures
 
 HISTORY_BYTES, MOST_FRAMES = 10**8, 1000
+SPEEDING_UP = 0  # a pace: single steps at first, then a twentieth of those made so far
 LONGEST_FRAME = 1.0  # seconds, so that the buttons always answer
 
 
@@ -44,7 +45,8 @@ class Stage(mesa.Model):
             self.pauses += not self.running
 
     def _record(self) -> None:
-        goal, deadline = self.model.t + self._pace(), time.monotonic() + LONGEST_FRAME
+        steps = max(self.model.t // 20, 1) if self._pace() == SPEEDING_UP else self._pace()
+        goal, deadline = self.model.t + steps, time.monotonic() + LONGEST_FRAME
         while self.model.t < goal and time.monotonic() < deadline:
             self.model.step()
             if self.stopped_at is None and not self.model.running:

@@ -19,7 +19,7 @@ from .scenes import HEIGHT, WIDTH, Scene
 from .stage import Stage
 
 WATCH, FINAL = "Watch", "Final communities"
-MOST_NAMES, LONGEST_NAME = 40, 18
+MOST_NAMES, LONGEST_NAME = 24, 18
 RULES = {
     PARTICLES: "A node belongs to the particle that visits it most. Particles gain energy at home "
     "and lose it abroad.",
@@ -78,7 +78,7 @@ def Main(stage: Stage) -> None:
     frame, history = stage.shown()
     tab = solara.use_reactive(WATCH)
     with solara.Div(classes=["main"]):
-        with solara.Div(classes=["headline"]):
+        with solara.Div(classes=["top"]):
             solara.Text(f"Step {frame.measures.t:,}", classes=["clock"])
             if stage.stopped_at is not None and frame.measures.t >= stage.stopped_at:
                 stop = f"Stop rule met at step {stage.stopped_at:,}"

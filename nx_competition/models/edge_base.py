@@ -27,9 +27,9 @@ class EdgeModel(GraphModel):
     ----------
     population : numpy.ndarray of shape (nodes, classes)
         Each class's distribution over the nodes.
-    offered, survival, flow : numpy.ndarray of shape (edges, classes)
-        In the last step: the part of each class that set out over each edge, its chance of getting
-        across (1 - lambda sigma), and the part that did. Rows follow ``graph.edge_arrays()``.
+    offered, flow, earlier_flow : numpy.ndarray of shape (edges, classes)
+        The part of each class that set out over each edge in the last step, the part that got
+        across, and the same for the step before. Rows follow ``graph.edge_arrays()``.
     datacollector : mesa.DataCollector
         ``average_domination`` and ``territory_sizes``, at t = 0 and after every step.
     """
@@ -51,7 +51,7 @@ class EdgeModel(GraphModel):
         )
         self.population = starting_population(self.graph, self.classes, start, self.rng)
         shape = self.graph.number_of_edges(), self.classes
-        self.offered, self.survival, self.flow = np.zeros((3, *shape))
+        self.offered, self.flow, self.earlier_flow = np.zeros((3, *shape))
         self._stop = FlowStop(steps)
         self.running = not self._stop.reached(0, self.flow)
         self.datacollector = mesa.DataCollector(
@@ -59,7 +59,8 @@ class EdgeModel(GraphModel):
         )
         self.datacollector.collect(self)
 
-    def _end_step(self) -> None:
+    def _end_step(self, offered: np.ndarray, flow: np.ndarray) -> None:
+        self.offered, self.flow, self.earlier_flow = offered, flow, self.flow
         self.t += 1
         if self._stop.reached(self.t, self.flow):
             self.running = False

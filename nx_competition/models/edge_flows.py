@@ -23,7 +23,7 @@ class Edge(FixedAgent):
     def __init__(self, model: "EdgeFlowModel", ends: tuple[Node, Node], weight: float) -> None:
         super().__init__(model)
         self.cell, self.ends, self.weight = ends[0], ends, weight
-        self.offered, self.survival, self.flow = np.zeros((3, model.classes))
+        self.offered, self.flow = np.zeros((2, model.classes))
 
     def survival_chances(self) -> np.ndarray:
         """Return the part of each class that gets across: less where rivals hold us. Eq. 4."""
@@ -37,10 +37,10 @@ class Edge(FixedAgent):
         """Take what each end offers, absorb some, and deliver the rest to the other end. Eq. 3."""
         u, v = self.ends
         forth, back = self.offer(u), self.offer(v)
-        self.offered, self.survival = forth + back, self.survival_chances()
-        self.model.arrived[v.index] += forth * self.survival
-        self.model.arrived[u.index] += back * self.survival
-        self.flow = self.offered * self.survival
+        self.offered, survival = forth + back, self.survival_chances()
+        self.model.arrived[v.index] += forth * survival
+        self.model.arrived[u.index] += back * survival
+        self.flow = self.offered * survival
 
 
 class EdgeFlowModel(EdgeModel):
@@ -59,7 +59,7 @@ class EdgeFlowModel(EdgeModel):
     ----------
     edges : list of Edge
         In the order of ``graph.edge_arrays()``.
-    population, offered, survival, flow, datacollector
+    population, offered, flow, earlier_flow, datacollector
         See `EdgeModel`.
     """
 
@@ -87,8 +87,7 @@ class EdgeFlowModel(EdgeModel):
         self.agents.do("step")
         survivors = self.arrived.sum(axis=0)
         self.population = self.arrived / np.where(survivors > NO_FLOW, survivors, np.inf)
-        self.offered, self.survival, self.flow = (
-            np.reshape([getattr(edge, name) for edge in self.edges], self.flow.shape)
-            for name in ("offered", "survival", "flow")
+        self._end_step(
+            np.reshape([edge.offered for edge in self.edges], self.flow.shape),
+            np.reshape([edge.flow for edge in self.edges], self.flow.shape),
         )
-        self._end_step()

@@ -73,7 +73,7 @@ class EdgeParticleModel(EdgeModel):
         The active particles.
     attempts, crossings : numpy.ndarray of shape (edges, classes)
         How many set out over each edge in the last step, and how many survived.
-    population, offered, survival, flow, datacollector
+    population, offered, flow, earlier_flow, datacollector
         See `EdgeModel`. `offered` and `flow` are the counts above over `class_size`.
     """
 
@@ -125,8 +125,7 @@ class EdgeParticleModel(EdgeModel):
         for kind in range(self.classes):
             self.regenerate(kind)
         self.population = self.counts / np.maximum(self.counts.sum(axis=0), 1)
-        self.offered, self.flow = self.attempts / self.class_size, self.crossings / self.class_size
-        self._end_step()
+        self._end_step(self.attempts / self.class_size, self.crossings / self.class_size)
 
     def regenerate(self, kind: int) -> None:
         """Give each node B(missing, rho) new particles, rho being its share of the survivors."""
