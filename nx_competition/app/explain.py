@@ -111,14 +111,20 @@ def explain_edge(scene: Scene, frame: Frame, edge: int, competition: float) -> s
             f"{_percent(survival[owner])}.</p>"
         )
     present = [c for c in np.argsort(-flow, kind="stable").tolist() if offered[c] > 0][:MOST_ROWS]
-    unit, amount = ("particles", "{:.0f}") if size else ("per 1,000", "{:.1f}")
+    unit = "particles" if size else "per 1,000"
+
+    def amount(share: float) -> str:
+        if size:
+            return f"{share * size:.0f}"
+        return "&lt;0.01" if 0 < share < 5e-6 else f"{1000 * share:.2f}"
+
     rows = [
         [
             _who(c),
-            amount.format(offered[c] * (size or 1000)),
+            amount(offered[c]),
             _percent(rivals[c]),
             _percent(survival[c]),
-            amount.format(flow[c] * (size or 1000)),
+            amount(flow[c]),
         ]
         for c in present
     ]

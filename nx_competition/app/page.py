@@ -38,7 +38,13 @@ def Page() -> None:
     _Player(stage, recipe)
     with solara.Sidebar(), solara.Div(classes=["panel"]):
         _Back(playing)
-        _slider("Steps per frame", pace.value, PACES, pace.set, {SPEEDING_UP: "speeding up", math.inf: "most"})
+        _slider(
+            "Steps per frame",
+            pace.value,
+            PACES,
+            pace.set,
+            {SPEEDING_UP: "speeding up", math.inf: "most"},
+        )
         _Controls(setup, playing)
     Main(playing)
 

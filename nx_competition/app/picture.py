@@ -114,15 +114,20 @@ def badge_places(scene: Scene, frame: Frame) -> np.ndarray:
     for walker in frame.walkers:
         count = company[walker.node]
         reach = max(scene.radius + 0.95 * BADGE, 1.1 * BADGE * count / np.pi)
-        angle = np.pi / 4 + 2 * np.pi * placed[walker.node] / count
+        ahead = np.ones(2)  # on the far side from its arrow
+        if count == 1 and walker.move is not None:
+            ahead = scene.xy[walker.node] - scene.xy[walker.move.origin.index]
+        angle = np.arctan2(ahead[1], ahead[0]) + 2 * np.pi * placed[walker.node] / count
         placed[walker.node] += 1
         places.append(scene.xy[walker.node] + reach * np.array([np.cos(angle), np.sin(angle)]))
-    return np.reshape(places, (-1, 2))
+    return np.reshape(places, (-1, 2)).clip(BADGE, (WIDTH - BADGE, HEIGHT - BADGE))
 
 
 def _draw_walkers(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> None:
     colors, gap = community_colors(len(frame.walkers)), 72 * scene.radius + 1
-    for k, (walker, place) in enumerate(zip(frame.walkers, badge_places(scene, frame), strict=True)):
+    for k, (walker, place) in enumerate(
+        zip(frame.walkers, badge_places(scene, frame), strict=True)
+    ):
         here, centre = tuple(scene.xy[walker.node]), tuple(place)
         if walker.move is not None and walker.move.origin.index != walker.node:
             jumped = walker.move.kind == "reanimation"
@@ -150,5 +155,11 @@ def _draw_walkers(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> N
             part.set_zorder(6 + k)
             ax.add_artist(part)
         ink = INK if colors[k] @ (0.3, 0.6, 0.1) > 0.55 else "white"
-        style = {"color": ink, "size": 12, "weight": "bold", "ha": "center", "va": "center_baseline"}
+        style = {
+            "color": ink,
+            "size": 12,
+            "weight": "bold",
+            "ha": "center",
+            "va": "center_baseline",
+        }
         ax.text(*centre, letter(k), style, zorder=6.5 + k)

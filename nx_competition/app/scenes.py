@@ -116,7 +116,8 @@ def _built_in(name: str, mixing: float) -> Scene:
 
     points, moons = make_moons(200, noise=0.09, random_state=0)
     graph = CompetitionGraph(CompetitionGraph(kneighbors_graph(points, 7)), weight=None)
-    return Scene(graph, points, 2, moons, named=False)
+    # Too many competitors, to be merged afterwards: the second paper's recipe for such shapes.
+    return Scene(graph, points, 6, moons, named=False)
 
 
 def _spaced_layout(graph: CompetitionGraph) -> np.ndarray:

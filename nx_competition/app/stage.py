@@ -10,7 +10,7 @@ from .choices import Setup
 from .frames import Frame, Measures
 
 HISTORY_BYTES, MOST_FRAMES = 10**8, 1000
-SPEEDING_UP = 0  # a pace: single steps at first, then a twentieth of those made so far
+SPEEDING_UP = 0  # a pace: single steps at first, then a tenth of those made so far
 LONGEST_FRAME = 1.0  # seconds, so that the buttons always answer
 
 
@@ -45,7 +45,7 @@ class Stage(mesa.Model):
             self.pauses += not self.running
 
     def _record(self) -> None:
-        steps = max(self.model.t // 20, 1) if self._pace() == SPEEDING_UP else self._pace()
+        steps = max(self.model.t // 10, 1) if self._pace() == SPEEDING_UP else self._pace()
         goal, deadline = self.model.t + steps, time.monotonic() + LONGEST_FRAME
         while self.model.t < goal and time.monotonic() < deadline:
             self.model.step()

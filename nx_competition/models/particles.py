@@ -100,7 +100,9 @@ class Particle(CellAgent):
     def reanimate(self, dart: float) -> None:
         """Jump to any node of our own or, with none, to any node that has an edge. Eq. 9."""
         homes = self.territory or self.model.linked_cells
-        self.last_move = Move("reanimation", self.cell, self.energy, len(homes), landless=not self.territory)
+        self.last_move = Move(
+            "reanimation", self.cell, self.energy, len(homes), landless=not self.territory
+        )
         self.cell = homes[int(dart * len(homes))]
 
     def visit(self) -> None:
