@@ -39,7 +39,11 @@ def read_known(
     grid = Grid(Source.at(path, encoding=encoding), _is_header)
     by_name = {str(node): node for node in nodes}
     first = grid.head[0]
-    if not grid.header and grid.width > 1 and (_is_header(first) or _is_other_header(grid, by_name)):
+    if (
+        not grid.header
+        and grid.width > 1
+        and (_is_header(first) or _is_other_header(grid, by_name))
+    ):
         grid.take_header()
     keys = list(map(key, grid.header))
     node_column = next((i for i, k in enumerate(keys) if k in _NODES), 0)

@@ -20,7 +20,12 @@ def looks_like_matrix(grid: Grid) -> bool:
     down = {row[0].casefold() for row in below}
     named_twice = len(down) == len(below) and down <= set(map(str.casefold, first))
     numeric = not any(is_word(row[1]) for row in below[1:])
-    if named_twice and numeric and len(grid) == grid.width > 2 and (grid.width > 3 or not is_number(first[2]) or not first[0]):
+    if (
+        named_twice
+        and numeric
+        and len(grid) == grid.width > 2
+        and (grid.width > 3 or not is_number(first[2]) or not first[0])
+    ):
         return True
     cells = [cell for i, row in enumerate(below[:20], 1) for cell in row[1:i] + row[i + 1 : 50]]
     if is_header(first) or 10 * sum(map(is_word, cells)) > len(cells):

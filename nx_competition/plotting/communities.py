@@ -73,13 +73,15 @@ def draw(
             notes.append(f"{marks.MOST_EDGES:,} of the edges")
         marks.add_legend(ax, scene, "Community (nodes)", notes)
     scale = marks.points_per_unit(ax)
+    named = len(xy) <= _NAMED_UP_TO if with_labels is None else with_labels
+    if named and not marks.names_inside(ax, scene, xy, radius * scale):
+        radius *= 0.7
+        marks.names_beneath(ax, scene, xy, radius, scale)
     marks.edges(ax, scene, xy, scene.edge_labels)
     marks.discs(ax, xy, radius, label_colors(scene.labels))
     if with_pies:
         marks.pies(ax, scene, xy, radius)
-    if len(xy) <= _NAMED_UP_TO if with_labels is None else with_labels:
-        marks.node_names(ax, scene, xy, radius, scale)
-    elif legend and len(xy) > _NAMED_UP_TO:
+    if legend and not named and pos is None:
         for community in scene.largest(marks.LEGEND_ROWS):
             centre = np.median(xy[scene.labels == community], axis=0)
             marks.write(ax, centre, str(community), 11, weight="bold")
@@ -167,5 +169,5 @@ def draw_unfoldings(
         marks.edges(ax, scene, xy, np.where(own, c, -1))
         colors = np.where(reached[:, None], label_colors(np.array([c])), UNOWNED)
         marks.discs(ax, xy, np.where(reached, 0.8, 0.45) * radius, colors)
-        ax.set_title(plain(f"{marks.shorten(scene.title(c))}  ({owned[c]:,} edges)"), size=10)
+        ax.set_title(plain(f"Class {marks.shorten(scene.title(c))}  ({owned[c]:,} edges)"), size=10)
     return figure

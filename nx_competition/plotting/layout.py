@@ -10,7 +10,7 @@ from ..graph import CompetitionGraph
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 _SPACING = 0.62  # a sunflower of this scale keeps its seeds about 1 apart
 _SITES = 12_000  # places tried for each disc
-_ROUNDS = 12
+_ROUNDS = 20
 
 
 def community_layout(graph: CompetitionGraph, labels: np.ndarray) -> np.ndarray:
@@ -34,11 +34,14 @@ def community_layout(graph: CompetitionGraph, labels: np.ndarray) -> np.ndarray:
     average = sp.diags_array(1 / pulls.sum(axis=1)) @ pulls
 
     xy = centres[labels] + np.random.default_rng(0).normal(0, 0.1, (len(graph), 2))
-    for steps in np.geomspace(20, 1, _ROUNDS).astype(int):  # coarse order first, then local
+    # Coarse order first, then local. Each round sorts along a new direction, or stripes would show.
+    for turn, steps in enumerate(np.geomspace(20, 1, _ROUNDS).astype(int)):
         for _ in range(steps):
             xy = average @ xy
+        axes = np.exp(1j * _GOLDEN_ANGLE * turn) * np.array([1, 1j])
         for members, centre, places in zip(groups, centres, seats, strict=True):
-            xy[members[_reading_order(xy[members])]] = centre + places[_reading_order(places)]
+            order = _reading_order(xy[members] @ axes)
+            xy[members[order]] = centre + places[_reading_order(places @ axes)]
     return xy
 
 
@@ -80,7 +83,7 @@ def _sunflower(count: int) -> np.ndarray:
     return np.c_[points.real, points.imag]
 
 
-def _reading_order(xy: np.ndarray) -> np.ndarray:
-    """Order points by column, then height. Two sets in this order pair up near with near."""
-    rank = np.argsort(np.argsort(xy[:, 0], kind="stable"))
-    return np.lexsort((xy[:, 1], rank * (isqrt(len(xy) - 1) + 1) // len(xy)))
+def _reading_order(points: np.ndarray) -> np.ndarray:
+    """Order complex points by column, then height. Two sets so ordered pair near with near."""
+    rank = np.argsort(np.argsort(points.real, kind="stable"))
+    return np.lexsort((points.imag, rank * (isqrt(len(points) - 1) + 1) // len(points)))

@@ -108,22 +108,27 @@ def shorten(name: object, most: int = 22) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def node_names(ax: Axes, scene: Scene, xy: np.ndarray, radius: float, scale: float) -> None:
-    """Write short names inside nodes; longer ones beneath, best-connected first, where they fit."""
+def names_inside(ax: Axes, scene: Scene, xy: np.ndarray, radius: float) -> bool:
+    """Write the names inside nodes of this radius in points, if all fit, and say so."""
+    names = list(map(str, scene.graph.nodes))
+    size = min(10, 2.5 * radius / max([2.2, *map(len, names)]))
+    if size < 5:
+        return False
+    for at, name, color in zip(xy, names, label_colors(scene.labels), strict=True):
+        ink = "black" if color @ [0.3, 0.6, 0.1] > 0.55 else "white"
+        write(ax, at, name, size, color=ink, path_effects=[])
+    return True
+
+
+def names_beneath(ax: Axes, scene: Scene, xy: np.ndarray, radius: float, scale: float) -> None:
+    """Write the names that have room, those of the best-connected nodes first."""
     names = list(map(shorten, scene.graph.nodes))
-    longest = max(map(len, names), default=0)
-    size = min(10, 2.5 * radius * scale / max(longest, 2.2))
-    if size >= 5:
-        for at, name, color in zip(xy, names, label_colors(scene.labels), strict=True):
-            ink = "black" if color @ [0.3, 0.6, 0.1] > 0.55 else "white"
-            write(ax, at, name, size, color=ink, path_effects=[])
-        return
-    size, taken = 7, np.zeros((0, 3))
+    size, taken = 6.5, np.zeros((0, 3))
     for node in np.argsort(-np.diff(scene.graph.indptr), kind="stable")[:300]:
         x, y = xy[node] * scale
-        half = 0.31 * size * len(names[node]) + 1
+        half = 0.31 * size * len(names[node]) + 2
         if not (
-            (abs(taken[:, 0] - x) < taken[:, 2] + half) & (abs(taken[:, 1] - y) < 1.2 * size)
+            (abs(taken[:, 0] - x) < taken[:, 2] + half) & (abs(taken[:, 1] - y) < 1.6 * size)
         ).any():
             taken = np.vstack([taken, [x, y, half]])
             write(ax, xy[node] - [0, radius], names[node], size, va="top")

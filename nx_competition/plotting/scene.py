@@ -70,7 +70,7 @@ class Scene:
 
 def _labels_of(graph: CompetitionGraph, communities: Any) -> np.ndarray:
     groups = list(communities) if isinstance(communities, Iterable) else [None]
-    if not all(isinstance(group, set | frozenset | list | tuple) for group in groups):
+    if not all(isinstance(group, Iterable) and not isinstance(group, str) for group in groups):
         raise TypeError(
             "Pass a result of compete or simulate_*, or a list of sets of nodes, not "
             f"{type(communities).__name__}."

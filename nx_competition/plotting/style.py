@@ -6,8 +6,8 @@ import numpy as np
 
 UNOWNED = (0.78, 0.78, 0.78)
 
-# Okabe and Ito's colours, then five of Paul Tol's. Grey is kept for what nobody owns.
-_SAFE = "0072B2 E69F00 009E73 CC79A7 56B4E9 D55E00 F0E442 332288 882255 999933 44AA99 663300"
+# Six of Okabe and Ito's colours, then six of Paul Tol's. Grey is kept for what nobody owns.
+_SAFE = "0072B2 E69F00 009E73 CC79A7 56B4E9 D55E00 DDCC77 332288 882255 999933 44AA99 663300"
 _GOLDEN_TURN = (3 - 5**0.5) / 2
 
 

@@ -82,7 +82,9 @@ def test_workbooks(tmp_path):
         read_graph(path, sheet="Nodes")
 
 
-@pytest.mark.parametrize("name", ["Zoë", "Søren", "Núñez", "O\u2019Brien", "Straße", "Œuvre", "Þór"])
+@pytest.mark.parametrize(
+    "name", ["Zoë", "Søren", "Núñez", "O\u2019Brien", "Straße", "Œuvre", "Þór"]
+)
 def test_one_accent_in_a_short_windows_file(save, name):
     assert read_graph(save(f"a,{name}\r\na,b\r\n".encode("cp1252"))).nodes == ["a", name, "b"]
 
@@ -171,7 +173,9 @@ def test_options_name_columns_by_heading_or_number(save):
 
 
 def test_the_weight_is_found_by_heading_and_reported(save):
-    graph = read_graph(save("Source,Target,Type,book,weight\ra,b,Undirected,1,3\rb,c,Undirected,1,"))
+    graph = read_graph(
+        save("Source,Target,Type,book,weight\ra,b,Undirected,1,3\rb,c,Undirected,1,")
+    )
     assert graph.edge_arrays()[2].tolist() == [3, 1]
     assert graph.notes == [
         "Edges join Source and Target, weighted by weight. Not used: Type, book.",
@@ -254,7 +258,9 @@ def test_whatever_the_csv_module_writes_is_read_as_networkx_would(save, rows, de
 
 @pytest.mark.filterwarnings("ignore:.*kept apart")
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.sampled_from([*'ab01,,,;\t \n\n\n"#%.', "from,to", "*Vertices 2\n"]), max_size=24))
+@given(
+    st.lists(st.sampled_from([*'ab01,,,;\t \n\n\n"#%.', "from,to", "*Vertices 2\n"]), max_size=24)
+)
 def test_any_text_gives_a_graph_or_a_one_line_error(save, pieces):
     try:
         outcome = read_graph(save("".join(pieces))).nodes

@@ -1,0 +1,149 @@
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_blobs
+from support import accuracy
+
+import nx_competition as nxc
+from nx_competition.cli import main
+
+TRIANGLES = "source,target\na,b\nb,c\nc,a\nc,d\nd,e\ne,f\nf,d\n"
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("edges.csv").write_text(TRIANGLES)
+
+    def run(line):
+        status = main(line.split())
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+def in_new_process(code, **environment):
+    command = [sys.executable, "-c", f"from nx_competition.cli import main\n{code}"]
+    return subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | environment, check=True
+    )
+
+
+def test_the_first_command_prints_a_summary(run):
+    done, expected = run("detect karate"), nxc.compete(nx.karate_club_graph(), seed=0)
+    assert done.status == 0
+    assert done.out.startswith("karate: 34 nodes, 78 edges, weighted\n")
+    assert f"Found {len(expected.communities)} communities" in done.out
+    assert f"Modularity {expected.modularity:.3f}" in done.out
+    rows = [line.split() for line in done.out.splitlines() if line.startswith("  ")]
+    assert [int(row[1]) for row in rows] == list(map(len, expected.communities))
+    assert max(map(len, done.out.splitlines())) <= 100
+
+
+def test_options_reach_compete(run):
+    done = run(
+        "detect lesmis --k 5 --method particles --seed 3 --runs 2 --effort fast --no-weight -o -"
+    )
+    options = {"method": "particle_competition", "seed": 3, "runs": 2, "effort": "fast"}
+    expected = nxc.compete(nx.les_miserables_graph(), 5, weight=None, **options).to_frame()
+    table = pd.read_csv(io.StringIO(done.out), index_col="node")
+    assert table.index.tolist() == expected.index.tolist()
+    assert np.allclose(table, expected, atol=1e-4)
+    assert "Found 5 communities" in done.err
+
+
+def test_a_file_with_known_labels_to_a_table_and_a_picture(run):
+    Path("known.csv").write_text("a,left\nf,right\n")
+    done = run("detect edges.csv --known known.csv -o out.csv --plot out.png")
+    assert "Wrote out.csv, out.png." in done.out
+    assert pd.read_csv("out.csv").label.tolist() == ["left"] * 3 + ["right"] * 3
+    assert Path("out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_cluster_scales_columns_and_says_what_it_did(run):
+    X, truth = make_blobs(120, centers=[[0, 0], [0, 12], [12, 0]], random_state=0)
+    table = pd.DataFrame({"name": [f"r{i}" for i in range(120)], "x": X[:, 0] * 1e5, "y": X[:, 1]})
+    table.loc[np.argmin(abs(X[:, 1] - np.median(X[:, 1]))), "y"] = None
+    table.to_excel("table.xlsx", index=False)
+    done = run("cluster table.xlsx --k 3 -o out.csv --plot out.svg")
+    for said in ("Used 2 columns: x, y", "name (row names)", "Filled 1 empty cell", "Scaled"):
+        assert said in done.out
+    found = pd.read_csv("out.csv")
+    assert found.node.tolist() == table.name.tolist()
+    assert accuracy(truth, found.community) > 0.98
+    assert "<svg" in Path("out.svg").read_text()
+    run("cluster table.xlsx --k 3 --no-scale -o out.csv")
+    assert accuracy(truth, pd.read_csv("out.csv").community) < 0.9
+
+
+def test_serve_gets_the_graph_that_was_read(run, monkeypatch):
+    calls = []
+    app = SimpleNamespace(serve=lambda graph, **options: calls.append((graph.nodes, options)))
+    monkeypatch.setitem(sys.modules, "nx_competition.app", app)
+    assert run("serve edges.csv --port 9000").status == 0
+    assert calls == [(list("abcdef"), {"name": "edges.csv", "port": 9000})]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("detect karat", "karat: no such file. Name a file, or one of karate"),
+        ("detect .", "Is a directory"),
+        ("cluster none.csv", "none.csv: No such file"),
+        ("detect edges.csv --k 7", "has 6 nodes, too few for --k 7"),
+        ("detect edges.csv --weight age", "has no one column 'age'"),
+        ("detect edges.csv --encoding nonsense", "unknown encoding"),
+        ("detect edges.csv --known edges.csv", "edges.csv, row 5: 'c' already has the label"),
+        ("detect edges.csv -o ./edges.csv", "would replace an input"),
+        ("detect edges.csv -o link.csv", "would replace an input"),
+        ("detect karate --known edges.csv -o edges.csv", "would replace an input"),
+        ("detect edges.csv -o out.doc", "must end in one of .csv"),
+        ("detect edges.csv --plot nowhere/out.png", "folder is missing"),
+    ],
+)
+def test_mistakes_get_one_line_before_any_work(run, line, message):
+    Path("link.csv").symlink_to("edges.csv")
+    done = run(line)
+    assert (done.status, done.out) == (1, "")
+    assert message in done.err.splitlines()[-1]
+    assert Path("edges.csv").read_text() == TRIANGLES
+
+
+def test_names_cannot_steer_the_terminal(run):
+    Path("edges.csv").write_text(
+        TRIANGLES + "".join(f"a,n{i}\n" for i in range(60)) + "a,\x1b[2J\n" * 2
+    )
+    assert "\\x1b[2J" in run("detect edges.csv").out
+
+
+def test_help_and_the_first_command_import_nothing_they_do_not_need():
+    loaded = "print(*sorted({name.partition('.')[0] for name in __import__('sys').modules}))"
+    version = in_new_process(
+        f"try: main(['--version'])\nexcept SystemExit: {loaded}"
+    ).stdout.split()
+    assert nxc.__version__ in version
+    assert not {"numpy", "networkx", "numba"} & set(version)
+    detect = in_new_process(f"main(['detect', 'karate', '-q']); {loaded}").stdout.split()
+    assert "numba" in detect
+    assert not {"pandas", "matplotlib", "sklearn", "mesa", "pyarrow"} & set(detect)
+
+
+def test_compiling_is_announced_only_when_it_happens(tmp_path):
+    # A serve that returns at once leaves one small kernel to compile, the one that checks a graph.
+    code = (
+        "import sys, types\n"
+        "sys.modules['nx_competition.app'] = types.SimpleNamespace(serve=lambda *a, **k: None)\n"
+        "main(['serve', 'karate'])"
+    )
+    first, second = (in_new_process(code, NUMBA_CACHE_DIR=str(tmp_path)).stderr for _ in range(2))
+    assert first.count("compiling") == 1
+    assert second == ""
