@@ -114,8 +114,11 @@ class DelimitedText:
             lines = data.count(b"\n", top) + (not data.endswith(b"\n"))
             if len(table) + len(skipped) != lines or data.count(b'"', top) % 2:
                 return None
-        if data.find(b"#", top) >= 0 or data.find(b"%", top) >= 0:
-            if '"' in self.text or (self.delimiter == " " and data.find(b" # ", top) >= 0):
+        if self.delimiter == " " and data.find(b" # ", top) >= 0:
+            return None
+        marked = data.find(b"#", top) >= 0 or data.find(b"%", top) >= 0
+        if marked and re.compile(f"\n{self.comment}".encode()).search(data, top):
+            if '"' in self.text:
                 return None
             starts = pc.binary_join_element_wise(table[0], "", self.delimiter)
             table = table.filter(pc.invert(pc.match_substring_regex(starts, "^" + self.comment)))

@@ -23,8 +23,10 @@ _WEIGHTS = [  # in order of preference
     {"w", "wt", "strength", "count", "frequency", "freq", "value", "score", "similarity", "n"},
 ]
 _TIMES = {"time", "timestamp", "date", "datetime", "year", "t", "ts"}
-_NOT_ENDS = {"", "id", "index", "edge", "edgeid", "row", "type", "label", "unnamed0"}
+_NOT_ENDS = {"", "id", "index", "edgeid", "row", "type", "label", "unnamed0"}
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d")
+_YEAR = re.compile(r"(19|20)\d\d")
+_ASK_HEADER = "Skip it with --header, or keep it with --no-header."
 
 Column = str | int | None
 
@@ -137,6 +139,8 @@ def _starts_with_header(grid: Grid, named: tuple[Column, ...]) -> bool:
     if is_header(first, named) or weight_among(first[2:]) or (not first[0] and len(first) > 2):
         return True
     names = first[:2]
+    if len(below) >= 10 and str(len(grid) - 1) == next(filter(None, first[::-1])):
+        raise grid.error(f"this may count the nodes and edges, or be an edge. {_ASK_HEADER}", 0)
     if not any(map(is_word, names)) or not below:
         return False
     if any(pc.any(pc.is_in(c[1:], pa.array(names))).as_py() for c in grid.columns[:2]):
@@ -149,7 +153,7 @@ def _starts_with_header(grid: Grid, named: tuple[Column, ...]) -> bool:
     shapes = {re.sub(r"\d+", "0", name) for row in below for name in row[:2]}
     if all(re.sub(r"\d+", "0", name) in shapes for name in names):  # user17 among user3, user8
         return False
-    if len(first) > 2 and is_number(first[2]):
+    if len(first) > 2 and is_number(first[2]) and not _YEAR.fullmatch(first[2]):  # not a title
         return False
     a, b = (words(name) for name in names)
     paired = len(a) > 1 and a[:-1] == b[:-1] and a[-1] + b[-1] in ("12", "ab", "01", "xy")
@@ -159,11 +163,8 @@ def _starts_with_header(grid: Grid, named: tuple[Column, ...]) -> bool:
         return True
     if grid.delimiter == " ":
         _end_columns(grid, *named[:2])  # names with spaces are the likelier cause
-    raise grid.error(
-        f"{listing(map(repr, names))} appear nowhere else, so this may be a header or an edge. Say "
-        "which with --header or --no-header.",
-        0,
-    )
+    doubt = f"{listing(map(repr, names))} appear nowhere else, so this may be a header or an edge."
+    raise grid.error(f"{doubt} {_ASK_HEADER}", 0)
 
 
 def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
@@ -179,6 +180,8 @@ def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
             row = next(i for i, cells in enumerate(head) if any(cells[2:]))
             quote = " Names with spaces need quotation marks." * (grid.delimiter == " ")
             raise grid.error(f"it is unclear which two cells are the edge. {ask}{quote}", row)
+        if grid.width > 3 and (uneven := grid.ragged_row()) is not None:
+            raise grid.error(f"rows differ in length. Write one edge in each. {ask}", uneven)
         return 0, 1
     sources, targets = _with_word(grid.header, _SOURCES), _with_word(grid.header, _TARGETS)
     if sources and targets and sources[0] != targets[0]:
@@ -199,7 +202,7 @@ def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
             free = named
         elif (stems[0] and stems[0] == stems[1]) or (len(free) == 3 and not named):
             free = free[:2]
-    if len(free) != 2:
+    if len(free) != 2 or free[1] != free[0] + 1:
         raise grid.source.error(
             f"which of {listing(filter(None, grid.header))} are an edge's ends? {ask}"
         )
@@ -211,7 +214,8 @@ def _all_times(cells: list[str]) -> bool:
     unix = r"([3-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?"
     compact = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?"
     pattern = re.compile(f"({_DATE.pattern}).*|{unix}|{compact}")
-    return all(map(pattern.fullmatch, filter(None, cells)))
+    stated = [cell for cell in cells if cell not in ("", "0")]
+    return bool(stated) and all(map(pattern.fullmatch, stated))
 
 
 def _weight_column(grid: Grid, ends: tuple[int, int]) -> int | None:
@@ -222,8 +226,10 @@ def _weight_column(grid: Grid, ends: tuple[int, int]) -> int | None:
             raise grid.source.error(
                 f"{listing(found)} could each be the weight. Choose with --weight, or --no-weight."
             )
-        column = grid.header.index(found[0]) if found else None
-        sure = column is None or _WEIGHTS[0] & set(words(found[0]))
+        if not found:
+            return None
+        column = grid.header.index(found[0])
+        sure = _WEIGHTS[0] & set(words(found[0]))
         return column if sure or any(is_number(row[column]) for row in grid.head) else None
     if ends != (0, 1) or not others or _all_times([row[2] for row in grid.head]):
         return None

@@ -112,7 +112,7 @@ def _edges_of(source: Source, G: nx.Graph, weight: Weight) -> Edges:
     held = list(dict.fromkeys(attribute for _, _, data in edges for attribute in data))
     found = [] if weight is None else weight_among(held)
     if weight is not None and weight is not True:
-        found = [weight] if weight in held else [a for a in held if key(a) == key(str(weight))]
+        found = [str(weight)] if weight in held else [a for a in held if key(a) == key(str(weight))]
         if not found:
             has = f"They have {listing(held)}." if held else "They have none."
             raise source.error(f"no edge has the attribute {weight!r} given to --weight. {has}")

@@ -25,6 +25,11 @@ def _extent(cells: list[str]) -> int:
     return max((i + 1 for i, cell in enumerate(cells) if cell), default=0)
 
 
+def _recur(above: list[list[str]], below: list[list[str]]) -> bool:
+    names = {cell for cells in below for cell in cells[:2]}
+    return any(cell in names and is_word(cell) for cells in above for cell in cells)
+
+
 class Grid:
     """The table in a file. Its first row is data until `take_header` is called.
 
@@ -50,27 +55,29 @@ class Grid:
                 self.header = above  # as SNAP and numpy.savetxt write it
 
     def _count_titles(self, is_header: Callable[[list[str]], bool]) -> int:
-        rows = self._sample[: min(_TITLE_ROWS, len(self._sample) - 1)]
-        usual = Counter(_extent(cells) for _, cells in self._sample[::-1]).most_common(1)[0][0]
+        """Count the rows above the table. Rows whose names come up again below are data."""
+        rows = [cells for _, cells in self._sample]
+        usual = Counter(map(_extent, reversed(rows))).most_common(1)[0][0]
+        filled = [sum(map(bool, cells)) for cells in rows]
         top = 0
-        for i, (number, cells) in enumerate(rows):
-            if self.source.header is not False and is_header(cells) and not self._recurs(i):
+        for i, cells in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
+            fullest = max(filled[:i], default=usual) < filled[i] >= usual - 1
+            over_numbers = not any(map(is_number, cells)) and any(map(is_number, rows[i + 1]))
+            heads = is_header(cells) or (fullest and over_numbers and _extent(cells) == usual)
+            if heads and self.source.header is not False and not _recur(rows[:i], rows[i:]):
                 return i
             if not any(map(is_word, cells)):
                 break
-            lone = usual > 1 and sum(map(bool, cells)) == 1 and (cells[0] or usual > 2)
+            lone = usual > 1 and filled[i] == 1 and (cells[0] or usual > 2)
             prose = self.delimiter == " " and len(cells) > usual and all(map(is_word, cells[2:3]))
-            set_apart = self._sample[i + 1][0] > number + 1 and all(
-                _extent(above) != usual for _, above in rows[: i + 1]
+            blank_below = self._sample[i + 1][0] > self._sample[i][0] + 1
+            set_apart = blank_below and usual not in map(_extent, rows[: i + 1])
+            unlike = (set_apart or (prose and i == top)) and not _recur(
+                rows[: i + 1], rows[i + 1 :]
             )
-            # Short rows above a blank one are a title, unless they read like the data.
-            if (i == top and (lone or prose)) or (set_apart and not self._recurs(i + 1)):
+            if unlike or (lone and i == top):
                 top = i + 1
         return top
-
-    def _recurs(self, count: int) -> bool:
-        below = {cell for _, cells in self._sample[count:] for cell in cells[:2]}
-        return any(cell in below for _, cells in self._sample[:count] for cell in cells[:2] if cell)
 
     @property
     def delimiter(self) -> str | None:
@@ -85,6 +92,12 @@ class Grid:
     @property
     def width(self) -> int:
         return len(self.header) or max(_extent(cells) for _, cells in self._sample)
+
+    def ragged_row(self) -> int | None:
+        """Return the first of the first rows whose length is not the most common one."""
+        extents = [_extent(cells) for _, cells in self._sample]
+        usual = Counter(extents).most_common(1)[0][0]
+        return next((row for row, extent in enumerate(extents) if extent != usual), None)
 
     def take_header(self) -> None:
         """Make the first row the header."""
@@ -160,14 +173,10 @@ class Grid:
         last = [column[-1].as_py().strip() for column in columns]
         label = next(filter(None, last), "")
         once = _TOTAL.fullmatch(label) and sum(_count(column, label) for column in columns) == 1
-        if once and len(columns[0]) > 2 and sum(map(is_word, last)) == 1 and self._is_total(last):
+        if once and len(columns[0]) > 2 and sum(map(is_word, last)) == 1:
             self.source.notes.append(f"Skipped the last row, {label!r}.")
             return [column[:-1] for column in columns]
         return columns
-
-    def _is_total(self, last: list[str]) -> bool:
-        """Tell a row of sums from an edge or a record of something that is named Total."""
-        return "" in last or (self.width > 2 and not is_word(last[1]))
 
     def _gather(self) -> list[pa.ChunkedArray]:
         width, rows, chunks = self.width, self._body(), []

@@ -19,14 +19,10 @@ def looks_like_matrix(grid: Grid) -> bool:
         return False
     down = {row[0].casefold() for row in below}
     named_twice = len(down) == len(below) and down <= set(map(str.casefold, first))
-    numeric = not any(is_word(row[1]) for row in below[1:])
-    if (
-        named_twice
-        and numeric
-        and len(grid) == grid.width > 2
-        and (grid.width > 3 or not is_number(first[2]) or not first[0])
-    ):
-        return True
+    if named_twice and len(grid) == grid.width > 2:
+        could_be_edge = grid.width == 3 and first[0] and is_number(first[2])
+        if not (could_be_edge or any(is_word(row[1]) for row in below[1:])):
+            return True
     cells = [cell for i, row in enumerate(below[:20], 1) for cell in row[1:i] + row[i + 1 : 50]]
     if is_header(first) or 10 * sum(map(is_word, cells)) > len(cells):
         return False
@@ -35,6 +31,7 @@ def looks_like_matrix(grid: Grid) -> bool:
     square = head[-grid.width :]
     return (
         len(head) == grid.width + all(map(is_word, first))
+        and grid.ragged_row() is None
         and not any(is_word(row[0]) for row in square)
         and all(to_number(row[i], ".") == 0 for i, row in enumerate(square))
     )

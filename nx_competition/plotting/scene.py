@@ -69,7 +69,7 @@ class Scene:
 
 
 def _labels_of(graph: CompetitionGraph, communities: Any) -> np.ndarray:
-    groups = list(communities) if isinstance(communities, Iterable) else [None]
+    groups: list[Any] = list(communities) if isinstance(communities, Iterable) else [None]
     if not all(isinstance(group, Iterable) and not isinstance(group, str) for group in groups):
         raise TypeError(
             "Pass a result of compete or simulate_*, or a list of sets of nodes, not "

@@ -49,7 +49,8 @@ SAVED = {
     "total": CLEAN + "Total,,1237.75\n",
     "units": CLEAN.replace("weight\n", "weight\n,,kg\n"),
     "unseen differences": CLEAN.replace("José,Bob", "Jose\u0301 ,Bob").replace(",Ann ", ",Ann\xa0"),
-    "other order": "Id,Weight,Target,Source\n0,1.5,José,Ann Lee\n1,2,Bob,José\n2,1234.25,Ann Lee,Bob",
+    "other order": "Id,Weight,Target,Source\n0,1.5,José,Ann Lee\n1,2,Bob,José\n"
+    "2,1234.25,Ann Lee,Bob",
     "unknown headings": CLEAN.replace("source,target,weight", "person,friend,count"),
     "pandas' index": ",a,b,w\n0,Ann Lee,José,1.5\n1,José,Bob,2\n2,Bob,Ann Lee,1234.25\n",
     "R's row names": '"from" "to" "weight"\n"1" "Ann Lee" "José" 1.5\n"2" "José" "Bob" 2\n'
@@ -91,7 +92,7 @@ def test_one_accent_in_a_short_windows_file(save, name):
 
 def test_an_accent_far_down_and_a_named_encoding(save):
     assert read_graph(save(("a,b\n" * 100_000 + "a,é\n").encode("cp1252"))).nodes[-1] == "é"
-    path = save("Иван,Ольга\nИван,Пётр\n".encode("cp1251"))
+    path = save("Иван,Ольга\nИван,Пётр\n".encode("cp1251"))  # noqa: RUF001
     assert read_graph(path, encoding="cp1251").nodes == ["Иван", "Ольга", "Пётр"]
     assert "--encoding" in read_graph(path).notes[0]
 
@@ -124,6 +125,8 @@ def test_lookalike_names_stay_apart_with_a_warning(save):
         "1,2,20200105\n2,3,20200106\n3,1,20211130\n",
         "time,u,v\n5,1,2\n6,2,3\n7,3,1\n",
         "source,target,timestamp\n1,2,5\n2,3,6\n3,1,7\n",
+        "1 2 0\n2 3 1082155839\n3 1 1082414391\n",
+        "My edge list\n1 2 1\n2 3 1\n3 1 1\n",
         "1 2 {}\n2 3 {}\n3 1 {}\n",
         "1 2 1\n2 3 1\n3 1 1\n",
         "1 2\n2 3 1\n3 1\n",
@@ -158,7 +161,7 @@ def test_first_edges_are_not_taken_for_headers(save, text, first):
 
 def test_a_row_that_may_be_either_is_settled_by_the_option(save):
     path = save("owner,pet\na,b\nb,c\nc,a\n")
-    with pytest.raises(FileError, match=r"row 1: .*--header or --no-header"):
+    with pytest.raises(FileError, match=r"row 1: .*--header.*--no-header"):
         read_graph(path)
     assert edges(path, header=True) == LETTERS
     assert edges(path, header=False) == LETTERS | {("owner", "pet"): 1}
@@ -212,6 +215,10 @@ def test_the_two_sides_of_a_konect_file_are_kept_apart(save):
         ("".join(f"0 {i} {i * i}\n" for i in range(1, 40)), "times rather than weights"),
         ("1385982020 4 6\n1385982040 4 7\n", "--source and --target"),
         ("Ann Lee Bob Ray\nBob Ray Eve Fox\n", "quotation marks"),
+        ("a b c d\nb c\nc d\n", "row 1: "),
+        ("1 2\n2 3 4 5\n3 4\n", "row 2: rows differ in length"),
+        ("13 12\n" + "".join(f"0 {i + 1}\n" for i in range(12)), "row 1: this may count"),
+        ("Our friends 2020\na b 1\nb c 2\n", "row 1: .*header or an edge"),
         ("a,b,c,d\n1.5,2,3,4\n2.5,1,3,4\n", "--source and --target"),
         ("from,to,count,score\na,b,1,2\n", "count, score could each"),
         ("from,to\na,b\nfrom,to\nb,c\n", "row 3: the header is repeated"),

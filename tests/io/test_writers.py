@@ -51,7 +51,7 @@ def test_files_for_gephi(result, tmp_path, suffix, read):
 
 
 def test_the_input_s_node_attributes_are_kept(save, tmp_path):
-    text = 'graph [ node [ id 0 age 3 community "x" ] node [ id 1 age 4.5 ] edge [ source 0 target 1 ] ]'
+    text = 'graph [ node [ id 0 age 3 community "x" ] node [ id 1 age 4.5 ] ]'
     write_result(nxc.compete(nxc.read_graph(save(text))), tmp_path / "out.gexf")
     data = nx.read_gexf(tmp_path / "out.gexf").nodes["0"]
     assert (data["age"], data["community"], data["input_community"]) == (3, 0, "x")
