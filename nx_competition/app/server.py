@@ -42,8 +42,7 @@ def serve(
         listener = socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:
         raise ValueError(
-            f"Cannot listen on port {port} ({error}). Choose another with --port, or 0 for any "
-            "free one."
+            f"Cannot listen on port {port} ({error}). Choose another with --port."
         ) from None
     with listener:
         if graph is not None:

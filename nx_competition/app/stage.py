@@ -54,6 +54,8 @@ class Stage(mesa.Model):
                 break
         self._frames = [*self._frames[1 - self._kept :], Frame.of(self.model, self.scene)]
         self._measures.append(self._frames[-1].measures)
+        for series in self.model.datacollector.model_vars.values():
+            series.clear()  # or a page left playing would fill the memory
 
     def back(self) -> None:
         """Show the frame before this one, if it is still kept."""
