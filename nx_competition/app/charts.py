@@ -89,5 +89,6 @@ def _chart(
         )
     return (
         f"<figure><figcaption>{title}<b>{now}</b></figcaption>"
-        f'<svg viewBox="0 0 270 144" role="img" aria-label="{title}">{"".join(marks)}</svg></figure>'
+        f'<svg viewBox="0 0 270 144" role="img" aria-label="{title}">{"".join(marks)}</svg>'
+        "</figure>"
     )

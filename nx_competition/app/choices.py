@@ -77,5 +77,5 @@ class Setup:
         shared |= {"competition": self.competition, "order": self.order}
         if self.model == FLOWS:
             return EdgeFlowModel(graph, count, **shared)
-        size = min(max(round(2 * graph.number_of_edges(), -2), 300), MOST_AGENTS // count)
+        size = min(max(round(graph.number_of_edges(), -2), 300), MOST_AGENTS // count)
         return EdgeParticleModel(graph, count, class_size=self.class_size or size, **shared)

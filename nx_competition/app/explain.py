@@ -1,4 +1,4 @@
-"""Why did that happen? One particle's or one edge's last step, as a sentence and a table in HTML."""
+"""Why did that happen? A particle's or an edge's last step, as a sentence and a table in HTML."""
 
 from collections.abc import Hashable, Sequence
 from html import escape

@@ -28,7 +28,9 @@ def Page() -> None:
     setup = solara.use_reactive(Setup(scenes.names()[0]))
     pace: solara.Reactive[float] = solara.use_reactive(SPEEDING_UP)
     # What SolaraViz passes to a new Stage when Reset is pressed.
-    recipe = solara.use_memo(lambda: {"setup": setup.value, "pace": pace.peek}, [setup.value])
+    recipe: dict[str, Any] = solara.use_memo(
+        lambda: {"setup": setup.value, "pace": pace.peek}, [setup.value]
+    )
     stage = solara.use_memo(lambda: solara.reactive(Stage(**recipe)), [setup.value])
     playing = stage.value
     solara.use_effect(lambda: playing.retire, [playing])
@@ -51,7 +53,7 @@ def Page() -> None:
 
 @solara.component
 def _Player(stage: solara.Reactive[Stage], recipe: dict[str, Any]) -> None:
-    """Mount SolaraViz afresh for each set-up, and after a stop, which leaves its buttons disabled."""
+    """Mount SolaraViz afresh for each set-up, and after a stop, which disables its buttons."""
     update_counter.get()
     wanted = recipe["setup"], stage.value.pauses
     mounted, mount = solara.use_state(wanted)
@@ -85,7 +87,7 @@ def _slider(
         solara.Text(words.get(value, f"{round(value, 2):,g}"), classes=["value"])
         solara.v.Slider(
             v_model=nearest,
-            on_v_model=lambda i: i != nearest and on_value(choices[i]),
+            on_v_model=lambda i: on_value(choices[i]) if i != nearest else None,
             max=len(choices) - 1,
             dense=True,
             hide_details=True,

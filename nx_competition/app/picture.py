@@ -2,6 +2,7 @@
 
 import io
 import threading
+from base64 import b64encode
 from collections import Counter
 
 import numpy as np
@@ -38,10 +39,11 @@ def render(scene: Scene, frame: Frame, chosen: int | None = None, dpi: int = 140
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
-def png(image: Image.Image) -> bytes:
+def data_url(image: Image.Image) -> str:
+    """Return `image` for a browser. At this quality JPEG looks like PNG, and is much quicker."""
     buffer = io.BytesIO()
-    image.save(buffer, "png", compress_level=1)
-    return buffer.getvalue()
+    image.save(buffer, "jpeg", quality=92, subsampling=0)
+    return "data:image/jpeg;base64," + b64encode(buffer.getvalue()).decode()
 
 
 def _draw_edges(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> None:
@@ -54,7 +56,9 @@ def _draw_edges(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> Non
     alpha = np.where(owned, 0.85 if frame.traffic else 0.55, 0.8) * (1 if count < 2000 else 0.75)
     colors = np.c_[label_colors(frame.edge_labels), alpha]
     order = np.argsort(widths, kind="stable")
-    lines = LineCollection(scene.segments[order], colors=colors[order], linewidths=widths[order])
+    lines = LineCollection(
+        list(scene.segments[order]), colors=colors[order], linewidths=widths[order]
+    )
     ax.add_collection(lines, autolim=False)
     if chosen is not None:
         width = max(widths[chosen], 2.5)
@@ -66,7 +70,7 @@ def _add_discs(ax: Axes, xy: np.ndarray, radius: float, **style: object) -> None
     discs = EllipseCollection(
         2 * radius, 2 * radius, 0, units="xy", offsets=xy, offset_transform=ax.transData
     )
-    discs.set(**style)  # type: ignore[arg-type]
+    discs.set(**style)
     ax.add_collection(discs, autolim=False)
 
 
@@ -162,4 +166,4 @@ def _draw_walkers(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> N
             "ha": "center",
             "va": "center_baseline",
         }
-        ax.text(*centre, letter(k), style, zorder=6.5 + k)
+        ax.text(place[0], place[1], letter(k), style, zorder=6.5 + k)

@@ -20,7 +20,7 @@ KARATE, NOVEL, PLANTED, MOONS = "Karate club", "Les Misérables", "Girvan-Newman
 
 @dataclass(eq=False)
 class Scene:
-    """A graph, its nodes' places in inches, a fitting number of competitors, and any true groups."""
+    """A graph, its nodes' places in inches, a good number of competitors, and any true groups."""
 
     graph: CompetitionGraph
     xy: np.ndarray

@@ -60,7 +60,9 @@ def serve(
 
         # Without the check, a web site could point its own name at this address and read the graph.
         local = TrustedHostMiddleware(app, allowed_hosts=[HOST, "localhost"])
-        server = uvicorn.Server(uvicorn.Config(local, log_level="warning"))
+        server = uvicorn.Server(
+            uvicorn.Config(local, log_level="warning", ws_per_message_deflate=False)
+        )
         print(f"Open http://{HOST}:{listener.getsockname()[1]} (Ctrl-C stops it)", flush=True)
         with suppress(KeyboardInterrupt):
             server.run([listener])

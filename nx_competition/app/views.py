@@ -1,6 +1,5 @@
 """The main area of the page: the run as it goes, or its territories beside the final answer."""
 
-from base64 import b64encode
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from .charts import charts, legend
 from .choices import EDGE_PARTICLES, FLOWS, PARTICLES
 from .explain import explain_edge, explain_particle
 from .frames import Frame, best_matching, inner_edges, letter
-from .picture import badge_places, png, render
+from .picture import badge_places, data_url, render
 from .scenes import HEIGHT, WIDTH, Scene
 from .stage import Stage
 
@@ -59,9 +58,9 @@ def Picture(
     scene: Scene, frame: Frame, chosen: int | None = None, on_pick: Callable | None = None
 ) -> None:
     labels = solara.use_memo(lambda: _node_labels(scene), [scene])
-    image = solara.use_memo(lambda: png(render(scene, frame, chosen)), [frame, chosen])
+    image = solara.use_memo(lambda: data_url(render(scene, frame, chosen)), [frame, chosen])
     _Image(
-        source="data:image/png;base64," + b64encode(image).decode(),
+        source=image,
         description=f"The graph at step {frame.measures.t}, coloured by owner",
         labels=labels,
         event_pick=lambda point: on_pick and on_pick(np.multiply(point, (WIDTH, HEIGHT))),
