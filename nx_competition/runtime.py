@@ -35,6 +35,7 @@ def compiled(**options: Any) -> Callable[[F], F]:
 
 
 kernel = compiled()
+inline = compiled(forceinline=True, _nrt=False)  # for small helpers that allocate nothing
 
 
 def generator(seed: Seed) -> np.random.Generator:

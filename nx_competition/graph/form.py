@@ -45,17 +45,29 @@ class CompetitionGraph:
     __networkx_backend__ = "competition"
 
     def __init__(self, G: Any, weight: Any = "weight") -> None:
-        rows = _convert(G, weight)
-        if sp.issparse(G):
-            rows = rules.Adjacency(rows.nodes, *map(np.copy, rows[1:4]), rows.weighted)
-        self._hold(rows, G, weight)
+        self._hold(_convert(G, weight), G, weight).snapshot()
 
     def _hold(self, rows: rules.Adjacency, source: Any = None, weight: Any = "weight") -> Self:
-        self.nodes, self.indptr, self.indices, self.weights, self.weighted = rows
+        self.nodes, self.indptr, self.indices, self._weights, self.weighted = rows
+        self._borrowed = sp.issparse(source)
         # Kept so that a result can go back in the library's own type.
         is_foreign = any(foreign.is_graph_of(name, source) for name in ("graph_tool", "igraph"))
         self.source, self.weight = source if is_foreign else None, weight
         return self
+
+    def snapshot(self) -> Self:
+        """Copy any arrays that are still the user's, so that edits to them cannot reach us."""
+        if self._borrowed:
+            self.indptr, self.indices = self.indptr.copy(), self.indices.copy()
+            self._weights = self._weights[: None if self.weighted else 1].copy()
+            self._borrowed = False
+        return self
+
+    @property
+    def weights(self) -> np.ndarray:
+        if len(self._weights) != len(self.indices):  # a snapshot keeps one of many equal weights
+            self._weights = np.full(len(self.indices), self._weights[0])
+        return self._weights
 
     @classmethod
     def from_edges(cls, nodes: Sequence[Hashable], u: Any, v: Any, weights: Any = None) -> Self:

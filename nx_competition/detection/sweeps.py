@@ -1,0 +1,299 @@
+"""Sweeps: each node in turn hears its neighbours' classes and updates its own.
+
+Three rules share the pattern: `flow_sweeps` (the edge contest), `soft_sweeps` (settling) and
+`hard_sweeps` (moves by modularity). `mass` is each class's volume, kept as a running total.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..runtime import in_threads, inline, kernel
+from .network import THREADED_ARCS, Network, Rows, U, spans
+
+SLOTS = 4  # classes that a node remembers while settling
+FAINT = -4.0  # a class this far behind the leader, in log odds, is forgotten
+STIR = 0.08  # a change of share that is worth waking the neighbours for
+
+WHOLE_SHARE = np.array([0, 1], np.float32).view(np.uint64)[0]  # `pack(0, 1)`
+NO_KEY = -(2**63)
+ODD = 0x9E3779B1  # scrambles class numbers, so that ties do not follow the order of the nodes
+ODD_INVERSE = pow(ODD, -1, 2**32)
+
+
+def sweep(
+    rule: Callable[..., int],
+    net: Network,
+    state: np.ndarray,
+    mass: np.ndarray,
+    sweeps: int,
+    tolerance: float,
+    seed: int,
+    *parameters: float,
+) -> None:
+    """Apply `rule` until at most a share `tolerance` of nodes change class, or for `sweeps`.
+
+    A large graph is swept in two halves at once. Each sees its own updates as they happen and the
+    other's after the sweep, so the outcome does not depend on threads.
+    """
+    rows, few = net.rows, int(tolerance * net.size)
+    awake = np.empty(net.size, np.uint8)
+    awake.fill(1)
+    if net.arcs >= THREADED_ARCS:
+        steps = spans(rows.starts, net.arcs)
+        middle = steps[0][1][0]
+        states, masses, wakes = (state, state.copy()), (mass, mass.copy()), (awake, awake.copy())
+
+        def half(job: tuple[int, tuple[int, int]]) -> int:
+            side, span = job
+            return rule(
+                *span, rows, states[side], masses[side], wakes[side], 1, 0, seed, *parameters
+            )
+
+        while sweeps and np.count_nonzero(awake) * net.arcs >= THREADED_ARCS * net.size / 2:
+            sweeps, seed, before = sweeps - 1, seed + 1, mass.copy()
+            awake[middle:] = wakes[1][:middle] = 0
+            changed = sum(sum(in_threads(half, enumerate(step))) for step in steps)
+            state[middle:], states[1][:middle] = states[1][middle:], state[:middle]
+            mass[:] = masses[1][:] = mass + masses[1] - before
+            awake[:] = wakes[1][:] = awake | wakes[1]
+            if changed <= few:
+                return
+    if sweeps:
+        rule(0, net.size, rows, state, mass, awake, sweeps, few, seed + 1, *parameters)
+
+
+@inline
+def pack(c: Any, share: Any) -> Any:
+    """One word for a class and its share, so that a neighbour is one read."""
+    return U(np.float32(share).view(np.uint32)) << U(32) | U(c)
+
+
+@inline
+def _share(word: Any) -> Any:
+    return np.uint32(word >> U(32)).view(np.float32)
+
+
+@inline
+def _key(score: Any, c: Any) -> Any:
+    """An integer that sorts by score, then class: the best is found without a branch."""
+    bits = np.int64(np.float32(score).view(np.int32))
+    return (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | (np.int64(c) * ODD & 0xFFFFFFFF)
+
+
+@inline
+def _unkey(key: Any) -> tuple[Any, Any]:
+    bits = key >> 32
+    score = np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF)).view(np.float32)
+    return score, np.uint32(key * ODD_INVERSE & 0xFFFFFFFF)
+
+
+@kernel
+def _shuffle(order: np.ndarray, first: int, seed: int) -> None:
+    """Fill `order` with the nodes from `first` on, shuffled in runs that keep reads close."""
+    n = len(order)
+    run = min(1 + n // 1024, 32)
+    runs = np.empty((n + run - 1) // run, np.int64)
+    state = U(seed) * U(0x9E3779B97F4A7C15) + U(first)
+    for r in range(len(runs)):
+        state = state * U(6364136223846793005) + U(1442695040888963407)
+        other = (state >> U(32)) * U(r + 1) >> U(32)
+        runs[r] = runs[other]
+        runs[other] = r
+    t = 0
+    for r in runs:
+        for i in range(r * run, min(r * run + run, n)):
+            order[t] = first + i
+            t += 1
+
+
+@kernel
+def _scratch(first: int, stop: int, rows: Rows, classes: int, slots: int) -> tuple[Any, Any, Any]:
+    """Room for the order of visits, the classes that one node hears, and a tally by class."""
+    longest = 0
+    for i in range(first, stop):
+        longest = max(longest, np.int64(rows.ends[i]) - np.int64(rows.starts[i]))
+    heard = np.empty(slots * longest + 1, np.uint64)
+    return np.empty(stop - first, np.uint32), heard, np.zeros(classes, np.float32)
+
+
+@kernel
+def flow_sweeps(
+    first: int,
+    stop: int,
+    rows: Rows,
+    state: np.ndarray,
+    mass: np.ndarray,
+    awake: np.ndarray,
+    sweeps: int,
+    few: int,
+    seed: int,
+    competition: float,
+    penalty: float,
+) -> int:
+    """Give each node to the class with the most inflow for its mass.
+
+    A node that holds a share u of its class sends w u (1 - λ + λu) over an edge: eq. 4 of the
+    edge-domination paper, with u in place of the edge's 1 - σ. A class's strength at a node is
+    (inflow - penalty d mass)² / mass, so that large classes must bring more than chance would; u is
+    the leader's part of the two highest strengths. `state` packs the class with u (1 - λ + λu).
+    """
+    order, heard, tally = _scratch(first, stop, rows, len(mass), np.int64(1))
+    weighted = len(rows.weights) > 0
+    changed = 0
+    for turn in range(sweeps):
+        _shuffle(order, first, seed + turn)
+        changed = 0
+        for i in order:
+            start = U(rows.starts[i])
+            count = U(rows.ends[i]) - start
+            for t in range(count):
+                heard[t] = word = state[rows.heads[start + t]]
+                sent = _share(word) * rows.weights[start + t] if weighted else _share(word)
+                tally[np.uint32(word)] += sent
+            own, d = np.uint32(state[i]), rows.degree[i]
+            mass[own] -= d
+            cost = np.float32(penalty * d)
+            best = second = _key(1e-37, own)
+            for t in range(count):
+                c = np.uint32(heard[t])
+                held = np.float32(abs(mass[c]))
+                surplus = max(tally[c] - cost * held, np.float32(0))
+                key = _key(surplus * surplus / (held + np.float32(d)), c)
+                tally[c] = 0
+                second, best = max(second, min(best, key)), max(best, key)
+            strength, c = _unkey(best)
+            u = strength / (strength + _unkey(second)[0])
+            state[i] = pack(c, u * (1 - competition + competition * u))
+            mass[c] += d
+            changed += c != own
+        if changed <= few:
+            break
+    return changed
+
+
+@kernel
+def soft_sweeps(
+    first: int,
+    stop: int,
+    rows: Rows,
+    state: np.ndarray,
+    mass: np.ndarray,
+    awake: np.ndarray,
+    sweeps: int,
+    few: int,
+    seed: int,
+    gain: float,
+    penalty: float,
+    appeal: float,
+) -> int:
+    """Set share ∝ mass^appeal exp(gain (Σ w neighbour's share - penalty d mass)).
+
+    `state` packs each node's `SLOTS` strongest classes with their shares, leader first.
+    """
+    order, heard, tally = _scratch(first, stop, rows, len(mass), np.int64(SLOTS))
+    prior = np.empty(len(mass), np.float32)
+    odds = np.empty(SLOTS, np.float32)
+    weighted = len(rows.weights) > 0
+    changed = 0
+    for turn in range(sweeps):
+        _shuffle(order, first, seed + turn)
+        for c in range(len(mass)):
+            prior[c] = appeal * np.log(max(mass[c], 1e-30))
+        changed = 0
+        for i in order:
+            if not awake[i] or rows.starts[i] == rows.ends[i]:
+                continue
+            awake[i], length = 0, U(0)
+            for e in range(U(rows.starts[i]), U(rows.ends[i])):
+                j = rows.heads[e]
+                for s in range(SLOTS):  # copy all, keep those with a share: no branch to guess
+                    word = state[j, s]
+                    if weighted:
+                        heard[length] = pack(np.uint32(word), _share(word) * rows.weights[e])
+                    else:
+                        heard[length] = word
+                    length += U(word >> U(32) != 0)
+            count = U(0)
+            for t in range(length):
+                heard[count] = word = heard[t]
+                count += U(np.float32(tally[np.uint32(word)]).view(np.uint32) == 0)
+                tally[np.uint32(word)] += _share(word)
+            d, before = rows.degree[i], state[i, 0]
+            for s in range(SLOTS):
+                mass[np.uint32(state[i, s])] -= d * _share(state[i, s])
+            k0 = k1 = k2 = k3 = NO_KEY
+            for t in range(count):
+                c = np.uint32(heard[t])
+                key = _key(gain * (tally[c] - penalty * d * mass[c]) + prior[c], c)
+                tally[c] = 0
+                k0, key = max(k0, key), min(k0, key)
+                k1, key = max(k1, key), min(k1, key)
+                k2, key = max(k2, key), min(k2, key)
+                k3 = max(k3, key)
+            keys, top, leader = (k0, k1, k2, k3), *_unkey(k0)
+            odds[0] = total = np.float32(1)
+            for s in range(1, SLOTS):
+                behind = _unkey(keys[s])[0] - top
+                odds[s] = np.exp(behind) if keys[s] != NO_KEY and behind > FAINT else 0
+                total += odds[s]
+            for s in range(SLOTS):
+                c, share = _unkey(keys[s])[1] if odds[s] else leader, odds[s] / total
+                state[i, s] = pack(c, share)
+                mass[c] += d * share
+            changed += leader != np.uint32(before)
+            if leader != np.uint32(before) or abs(1 / total - _share(before)) > STIR:
+                for e in range(U(rows.starts[i]), U(rows.ends[i])):
+                    awake[rows.heads[e]] = 1
+        if changed <= few and turn > 0:
+            break
+    return changed
+
+
+@kernel
+def hard_sweeps(
+    first: int,
+    stop: int,
+    rows: Rows,
+    labels: np.ndarray,
+    mass: np.ndarray,
+    awake: np.ndarray,
+    sweeps: int,
+    few: int,
+    seed: int,
+    penalty: float,
+) -> int:
+    """Move each node to the class with the highest Σ w - penalty d mass, if that beats its own."""
+    order, heard, tally = _scratch(first, stop, rows, len(mass), np.int64(1))
+    weighted = len(rows.weights) > 0
+    changed = 0
+    for turn in range(sweeps):
+        _shuffle(order, first, seed + turn)
+        changed = 0
+        for i in order:
+            if not awake[i]:
+                continue
+            awake[i], start = 0, U(rows.starts[i])
+            count = U(rows.ends[i]) - start
+            for t in range(count):
+                heard[t] = c = labels[rows.heads[start + t]]
+                tally[c] += rows.weights[start + t] if weighted else np.float32(1)
+            own, d = labels[i], rows.degree[i]
+            cost = penalty * d
+            stay = tally[own] - cost * (mass[own] - d)
+            best = _key(stay + 1e-6 * abs(stay), own)  # the margin keeps rounding from moving it
+            for t in range(count):
+                best = max(best, _key(tally[heard[t]] - cost * mass[heard[t]], heard[t]))
+                tally[heard[t]] = 0
+            c = _unkey(best)[1]
+            if c != own:
+                labels[i] = c
+                mass[own] -= d
+                mass[c] += d
+                changed += 1
+                for t in range(count):
+                    awake[rows.heads[start + t]] |= heard[t] != c
+        if changed <= few:
+            break
+    return changed
