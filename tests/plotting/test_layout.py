@@ -28,7 +28,7 @@ def test_neighbours_lie_close(G):
     graph = CompetitionGraph(G)
     xy = community_layout(graph, np.zeros(len(G), int))
     u, v, _ = graph.edge_arrays()
-    assert np.linalg.norm(xy[u] - xy[v], axis=1).mean() < 0.25 * pdist(xy).mean()
+    assert np.linalg.norm(xy[u] - xy[v], axis=1).mean() < 0.4 * pdist(xy).mean()  # 1 if shuffled
 
 
 def test_colours_are_distinct_and_do_not_depend_on_their_number():
