@@ -29,10 +29,10 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+    def command(name: str, operand: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", usage=f"%(prog)s {operand} [options]", prog=f"nx-competition {name}")
 
-    detect = command("detect", "find the communities of a graph")
+    detect = command("detect", "GRAPH", "find the communities of a graph")
     detect.add_argument("input", metavar="GRAPH", help=_GRAPH)
     _add_output(detect)
     add = _add_method(detect, "communities").add_argument
@@ -43,7 +43,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--resolution", type=float, metavar="R", help="higher gives smaller communities")
     _add_graph_file(detect)
 
-    cluster = command("cluster", "cluster the rows of a table")
+    cluster = command("cluster", "TABLE", "cluster the rows of a table")
     cluster.add_argument("input", metavar="TABLE", help="a CSV, TSV or .xlsx file")
     _add_output(cluster)
     add = _add_method(cluster, "clusters").add_argument
@@ -56,9 +56,10 @@ def make_parser() -> argparse.ArgumentParser:
     group.add_argument("--names", metavar="COL", help="the column that names the rows")
     _add_text_file(group)
 
-    serve = command("serve", "watch communities form, in a browser")
+    serve = command("serve", "[GRAPH]", "watch communities form, in a browser")
     serve.add_argument("input", metavar="GRAPH", nargs="?", help=_GRAPH)
     serve.add_argument("--port", type=_whole(1, 65535), default=8765, help="default: 8765")
+    serve.set_defaults(quiet=False)
     _add_graph_file(serve)
     return parser
 
@@ -97,7 +98,7 @@ def _add_method(parser: argparse.ArgumentParser, groups: str) -> Any:
     group = parser.add_argument_group("method")
     add = group.add_argument
     add("-k", "--k", type=_whole(1), help=f"the number of {groups}; found if not given")
-    add("--method", type=_method, choices=_METHODS, default=_METHODS[0], help="default: the first")
+    add("--method", type=_method, choices=_METHODS, default=_METHODS[0], help="default: %(default)s")
     add("--seed", type=_whole(0), default=0, metavar="N", help="default: 0")
     return group
 

@@ -18,6 +18,7 @@ from ..io.writers import as_csv, node_columns, write_result
 from .arguments import EXAMPLES
 from .summary import describe, printable, say
 
+_LONG_READ = 20  # megabytes
 _TEXT_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet")
 
 
@@ -36,8 +37,7 @@ class _CompileNotice(event.Listener):
 
 
 def run(args: Namespace) -> None:
-    quiet = getattr(args, "quiet", False)
-    with nullcontext() if quiet else event.install_listener("numba:compile", _CompileNotice()):
+    with nullcontext() if args.quiet else event.install_listener("numba:compile", _CompileNotice()):
         {"detect": _detect, "cluster": _cluster, "serve": _serve}[args.command](args)
 
 
@@ -56,9 +56,16 @@ def _load_graph(args: Namespace) -> CompetitionGraph:
         raise FileError(f"{path}: no such file. Name a file, or one of {', '.join(EXAMPLES)}.")
     from ..io.graphs import read_graph
 
+    _announce_reading(args)
     return read_graph(
         path, **_options(args, "format", "source", "target", "weight", *_TEXT_OPTIONS)
     )
+
+
+def _announce_reading(args: Namespace) -> None:
+    megabytes = Path(args.input).expanduser().stat().st_size // 10**6
+    if megabytes >= _LONG_READ and not args.quiet:
+        say(f"reading {megabytes:,} MB ...")
 
 
 def _introduce(name: str, graph: CompetitionGraph) -> list[str]:
@@ -93,6 +100,7 @@ def _cluster(args: Namespace) -> None:
     _check_outputs(args, [args.input])
     from ..io.tables import read_table
 
+    _announce_reading(args)
     table = read_table(args.input, **_options(args, "columns", "ignore", "names", *_TEXT_OPTIONS))
     _check_k(args, len(table.values), "rows")
 

@@ -56,7 +56,8 @@ def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list
         lines.append(f"... and {len(rest):,} more, of at most {rest.max():,} {member}s each")
     if len(unsure := np.flatnonzero(confidence < _UNSURE)):
         least = [names[i] for i in unsure[np.argsort(confidence[unsure], kind="stable")[:30]]]
-        lines += ["", f"Confidence under {_UNSURE}: {_fit(least, len(unsure), _WIDTH - 22)}"]
+        opening = f"{member.capitalize()}s with confidence under {_UNSURE}: "
+        lines += ["", opening + _fit(least, len(unsure), _WIDTH - len(opening))]
     return lines
 
 

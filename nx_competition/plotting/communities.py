@@ -82,7 +82,7 @@ def draw(
     if with_pies:
         marks.pies(ax, scene, xy, radius)
     if legend and not named and pos is None:
-        for community in scene.largest(marks.LEGEND_ROWS):
+        for community in np.flatnonzero(scene.sizes >= max(len(xy) / 100, 2)):
             centre = np.median(xy[scene.labels == community], axis=0)
             marks.write(ax, centre, str(community), 11, weight="bold")
     return ax
