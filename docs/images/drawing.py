@@ -24,4 +24,4 @@ figures = {
     "domination": nxc.draw_domination(runs).figure,
 }
 for name, figure in figures.items():
-    figure.savefig(Path(__file__).with_name(f"{name}.png"), dpi=90, bbox_inches="tight")
+    figure.savefig(Path(__file__).with_name(f"{name}.png"), dpi=80, bbox_inches="tight")

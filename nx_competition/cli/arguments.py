@@ -30,7 +30,13 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, operand: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", usage=f"%(prog)s {operand} [options]", prog=f"nx-competition {name}")
+        return commands.add_parser(
+            name,
+            help=purpose,
+            description=f"{purpose.capitalize()}.",
+            usage=f"%(prog)s {operand} [options]",
+            prog=f"nx-competition {name}",
+        )
 
     detect = command("detect", "GRAPH", "find the communities of a graph")
     detect.add_argument("input", metavar="GRAPH", help=_GRAPH)
@@ -98,7 +104,9 @@ def _add_method(parser: argparse.ArgumentParser, groups: str) -> Any:
     group = parser.add_argument_group("method")
     add = group.add_argument
     add("-k", "--k", type=_whole(1), help=f"the number of {groups}; found if not given")
-    add("--method", type=_method, choices=_METHODS, default=_METHODS[0], help="default: %(default)s")
+    add(
+        "--method", type=_method, choices=_METHODS, default=_METHODS[0], help="default: %(default)s"
+    )
     add("--seed", type=_whole(0), default=0, metavar="N", help="default: 0")
     return group
 

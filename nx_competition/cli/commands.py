@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import networkx as nx
@@ -16,7 +17,7 @@ from ..io.destination import PICTURE_SUFFIXES, RESULT_SUFFIXES, check_destinatio
 from ..io.source import FileError, counted
 from ..io.writers import as_csv, node_columns, write_result
 from .arguments import EXAMPLES
-from .summary import describe, printable, say
+from .summary import WIDTH, describe, printable, say
 
 _LONG_READ = 20  # megabytes
 _TEXT_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet")
@@ -68,10 +69,18 @@ def _announce_reading(args: Namespace) -> None:
         say(f"reading {megabytes:,} MB ...")
 
 
+def _indented(notes: list[str]) -> list[str]:
+    return [
+        line
+        for note in notes
+        for line in wrap(note, WIDTH, initial_indent="  ", subsequent_indent="    ")
+    ]
+
+
 def _introduce(name: str, graph: CompetitionGraph) -> list[str]:
     size = f"{counted(len(graph), 'node')}, {counted(graph.number_of_edges(), 'edge')}"
     notes = getattr(graph, "notes", [])
-    return [f"{name}: {size}{', weighted' * graph.weighted}", *(f"  {note}" for note in notes)]
+    return [f"{name}: {size}{', weighted' * graph.weighted}", *_indented(notes)]
 
 
 def _detect(args: Namespace) -> None:
@@ -104,7 +113,6 @@ def _cluster(args: Namespace) -> None:
     table = read_table(args.input, **_options(args, "columns", "ignore", "names", *_TEXT_OPTIONS))
     _check_k(args, len(table.values), "rows")
 
-    from sklearn.decomposition import PCA
     from sklearn.preprocessing import StandardScaler
 
     from ..cluster import CompetitionClustering
@@ -113,15 +121,23 @@ def _cluster(args: Namespace) -> None:
     notes = (
         table.notes + ["Scaled each column to mean 0 and variance 1 (see --no-scale)."] * args.scale
     )
-    _tell(args, [f"{args.input}: {counted(len(X), 'row')}", *(f"  {note}" for note in notes)])
+    _tell(args, [f"{args.input}: {counted(len(X), 'row')}", *_indented(notes)])
     neighbors = {} if args.neighbors is None else {"n_neighbors": args.neighbors}
     model = CompetitionClustering(args.k, method=args.method, random_state=args.seed, **neighbors)
     result = model.fit(X).result_
     _report(args, result, table.names, ("cluster", "clusters", "row"))
-    plane = None
-    if args.plot and min(X.shape) > 1:
-        plane = X if X.shape[1] == 2 else PCA(2, random_state=0).fit_transform(X)
-    _save(args, result, table.names, plane)
+    _save(args, result, table.names, _plane(X, table.columns) if args.plot else None)
+
+
+def _plane(X: Any, columns: list[str]) -> tuple[Any, str]:
+    """Return two coordinates for each row, if there are any, and what they are."""
+    from sklearn.decomposition import PCA
+
+    if len(columns) == 1:
+        return None, "rows by cluster"
+    if len(columns) == 2:
+        return X, f"{columns[1]} against {columns[0]}"
+    return PCA(2, random_state=0).fit_transform(X), "first two principal components"
 
 
 def _serve(args: Namespace) -> None:
@@ -163,23 +179,36 @@ def _report(
     _tell(args, [found, *describe(result, names, group, member)])
 
 
-def _save(args: Namespace, result: Any, names: Sequence[str] | None, plane: Any) -> None:
+def _save(
+    args: Namespace, result: Any, names: Sequence[str] | None, plane: tuple[Any, str] | None
+) -> None:
     for output in args.output:
         if output == "-":
             sys.stdout.write(as_csv(node_columns(result, names)))
         else:
             write_result(result, output, names=names)
     if args.plot:
-        from matplotlib.figure import Figure
-
-        from ..plotting import draw
-        from ..plotting.style import plain
-
-        figure = Figure((9, 6), layout="constrained")
-        ax = figure.add_subplot(title=plain(Path(args.input).name))
-        draw(result.graph, result, ax=ax, pos=plane, with_labels=False if names else None)
-        path = Path(args.plot).expanduser()
-        with replacing(path) as file:
-            figure.savefig(file, format=path.suffix[1:].lower(), dpi=150, bbox_inches="tight")
+        _plot(args, result, plane)
     if written := [file for file in (*args.output, args.plot) if file and file != "-"]:
         _tell(args, ["", f"Wrote {', '.join(written)}."])
+
+
+def _plot(args: Namespace, result: Any, plane: tuple[Any, str] | None) -> None:
+    from matplotlib.figure import Figure
+
+    from ..plotting import draw
+    from ..plotting.style import plain
+
+    figure, path = Figure((9, 6), layout="constrained"), Path(args.plot).expanduser()
+    ax, title = figure.add_subplot(), plain(Path(args.input).name)
+    with warnings.catch_warnings(record=True) as caught, replacing(path) as file:
+        if plane is None:
+            draw(result.graph, result, ax=ax).set_title(title)
+        else:
+            draw(result.graph, result, ax=ax, pos=plane[0], with_labels=False)
+            ax.set_title(f"{title}: {plain(plane[1])}")
+            ax.legend_.set_title("Cluster (rows)")  # type: ignore[union-attr]
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150, bbox_inches="tight")
+    font = "the picture's font lacks some letters. Set font.family in your matplotlibrc file."
+    for message in {font if "Glyph" in str(w.message) else str(w.message) for w in caught}:
+        say(f"warning: {message}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 _LISTED = 15
-_WIDTH = 100
+WIDTH = 100
 _UNSURE = 0.6  # confidence below this is worth a look
 _EVIDENCE = {
     "supported": "supported (the groups are clearer than chance would make them)",
@@ -47,7 +47,7 @@ def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list
         )
 
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    room = _WIDTH - sum(widths) - 2 * len(widths)
+    room = WIDTH - sum(widths) - 2 * len(widths)
     members = [_fit(some, size, room) for some, size in zip(leaders, sizes, strict=False)]
     lines = [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}.", ""]
     for row, last in zip(table, ["members, best-connected first", *members], strict=True):
@@ -57,7 +57,7 @@ def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list
     if len(unsure := np.flatnonzero(confidence < _UNSURE)):
         least = [names[i] for i in unsure[np.argsort(confidence[unsure], kind="stable")[:30]]]
         opening = f"{member.capitalize()}s with confidence under {_UNSURE}: "
-        lines += ["", opening + _fit(least, len(unsure), _WIDTH - len(opening))]
+        lines += ["", opening + _fit(least, len(unsure), WIDTH - len(opening))]
     return lines
 
 

@@ -54,6 +54,8 @@ def read_table(
     source = Source.at(path, **options)
     grid = Grid(source, lambda cells: False)
     _find_header(grid)
+    if len(grid) < 2:
+        raise source.error("has one row of data. Clustering needs two or more.")
     chosen = [grid.find(column, "--columns") for column in columns]
     ignored = {grid.find(column, "--ignore") for column in ignore}
     named = _name_column(grid, chosen) if names is None else grid.find(names, "--names")

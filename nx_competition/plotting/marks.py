@@ -116,7 +116,9 @@ def names_inside(ax: Axes, scene: Scene, xy: np.ndarray, radius: float) -> bool:
         return False
     for at, name, color in zip(xy, names, label_colors(scene.labels), strict=True):
         ink = "black" if color @ [0.3, 0.6, 0.1] > 0.55 else "white"
-        write(ax, at, name, size, color=ink, path_effects=[])
+        write(
+            ax, at, name, size, color=ink, path_effects=[withStroke(linewidth=2, foreground=color)]
+        )
     return True
 
 
