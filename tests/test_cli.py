@@ -2,6 +2,7 @@ import io
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ from support import accuracy
 
 import nx_competition as nxc
 from nx_competition.cli import main
+from nx_competition.cli.waiting import clock
 
 TRIANGLES = "source,target\na,b\nb,c\nc,a\nc,d\nd,e\ne,f\nf,d\n"
 
@@ -147,3 +149,15 @@ def test_compiling_is_announced_only_when_it_happens(tmp_path):
     first, second = (in_new_process(code, NUMBA_CACHE_DIR=str(tmp_path)).stderr for _ in range(2))
     assert first.count("compiling") == 1
     assert second == ""
+
+
+def test_a_clock_appears_only_on_long_work(capsys):
+    with clock("Brief", quiet=False, delay=600):
+        pass
+    shown = ""
+    with clock("Long", quiet=False, delay=0.01):
+        for _ in range(1000):
+            if shown := capsys.readouterr().err:
+                break
+            time.sleep(0.01)
+    assert shown.strip().startswith("Long: 00:")

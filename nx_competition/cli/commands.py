@@ -18,27 +18,13 @@ from ..io.source import FileError, counted
 from ..io.writers import as_csv, node_columns, write_result
 from .arguments import EXAMPLES
 from .summary import WIDTH, describe, printable, say
+from .waiting import CompileNotice, clock
 
-_LONG_READ = 20  # megabytes
 _TEXT_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet")
 
 
-class _CompileNotice(event.Listener):
-    """Says once that Numba is compiling. Loading from its cache raises no such event."""
-
-    said = False
-
-    def on_start(self, event: Any) -> None:
-        if not self.said:
-            self.said = True
-            say("compiling for this machine; later runs start at once ...")
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
 def run(args: Namespace) -> None:
-    with nullcontext() if args.quiet else event.install_listener("numba:compile", _CompileNotice()):
+    with nullcontext() if args.quiet else event.install_listener("numba:compile", CompileNotice()):
         {"detect": _detect, "cluster": _cluster, "serve": _serve}[args.command](args)
 
 
@@ -57,16 +43,9 @@ def _load_graph(args: Namespace) -> CompetitionGraph:
         raise FileError(f"{path}: no such file. Name a file, or one of {', '.join(EXAMPLES)}.")
     from ..io.graphs import read_graph
 
-    _announce_reading(args)
-    return read_graph(
-        path, **_options(args, "format", "source", "target", "weight", *_TEXT_OPTIONS)
-    )
-
-
-def _announce_reading(args: Namespace) -> None:
-    megabytes = Path(args.input).expanduser().stat().st_size // 10**6
-    if megabytes >= _LONG_READ and not args.quiet:
-        say(f"reading {megabytes:,} MB ...")
+    options = _options(args, "format", "source", "target", "weight", *_TEXT_OPTIONS)
+    with clock("Reading", args.quiet):
+        return read_graph(path, **options)
 
 
 def _indented(notes: list[str]) -> list[str]:
@@ -109,8 +88,10 @@ def _cluster(args: Namespace) -> None:
     _check_outputs(args, [args.input])
     from ..io.tables import read_table
 
-    _announce_reading(args)
-    table = read_table(args.input, **_options(args, "columns", "ignore", "names", *_TEXT_OPTIONS))
+    with clock("Reading", args.quiet):
+        table = read_table(
+            args.input, **_options(args, "columns", "ignore", "names", *_TEXT_OPTIONS)
+        )
     _check_k(args, len(table.values), "rows")
 
     from sklearn.preprocessing import StandardScaler
@@ -124,7 +105,8 @@ def _cluster(args: Namespace) -> None:
     _tell(args, [f"{args.input}: {counted(len(X), 'row')}", *_indented(notes)])
     neighbors = {} if args.neighbors is None else {"n_neighbors": args.neighbors}
     model = CompetitionClustering(args.k, method=args.method, random_state=args.seed, **neighbors)
-    result = model.fit(X).result_
+    with clock("Clustering", args.quiet):
+        result = model.fit(X).result_
     _report(args, result, table.names, ("cluster", "clusters", "row"))
     _save(args, result, table.names, _plane(X, table.columns) if args.plot else None)
 

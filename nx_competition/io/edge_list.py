@@ -176,7 +176,10 @@ def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
     if not grid.header:
         rest = [cell for row in head for cell in row[2:3] if cell]
         wordy = sum(is_word(cell) and not _DATE.match(cell) for cell in rest)
-        if grid.width > 2 and (2 * wordy > len(rest) or _all_times([row[0] for row in head])):
+        left, right = ({row[end] for row in head} for end in (0, 1))
+        remarks = grid.delimiter != " " and left & right and not (left | right) & set(rest)
+        unclear = 2 * wordy > len(rest) and not remarks
+        if grid.width > 2 and (unclear or _all_times([row[0] for row in head])):
             row = next(i for i, cells in enumerate(head) if any(cells[2:]))
             quote = " Names with spaces need quotation marks." * (grid.delimiter == " ")
             raise grid.error(f"it is unclear which two cells are the edge. {ask}{quote}", row)
@@ -231,10 +234,11 @@ def _weight_column(grid: Grid, ends: tuple[int, int]) -> int | None:
         column = grid.header.index(found[0])
         sure = _WEIGHTS[0] & set(words(found[0]))
         return column if sure or any(is_number(row[column]) for row in grid.head) else None
-    if ends != (0, 1) or not others or _all_times([row[2] for row in grid.head]):
+    third = [row[2] for row in grid.head] if others and ends == (0, 1) else []
+    if not any(map(is_number, third)) or _all_times(third):
         return None
     values = grid.numbers(2)
-    if len(values) > 2 and (values == np.floor(values)).all():
+    if len(values) > 2 and np.isfinite(values).all() and (values == np.floor(values)).all():
         years = values.min() >= 1800 and values.max() <= 2100
         rising = (np.diff(values) >= 0).all() and np.count_nonzero(np.diff(values)) >= 20
         if (years or rising) and "weighted" not in konect_kind(grid.source):

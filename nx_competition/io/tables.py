@@ -89,8 +89,7 @@ def read_table(
     if left_out:
         source.notes.append(f"Left out: {listing(left_out, 20)}.")
     table = np.column_stack(list(used.values()))
-    rows = np.arange(1, len(table) + 1).astype(str) if named is None else grid.texts(named)
-    rows, blank = np.array(rows, object), np.isnan(table).all(axis=1)
+    rows, blank = np.array(_names(grid, named), object), np.isnan(table).all(axis=1)
     if blank.any():
         skipped = counted(int(blank.sum()), "row")
         source.notes.append(f"Skipped {skipped} with no measurement: {listing(rows[blank], 4)}.")
@@ -138,13 +137,18 @@ def _is_identifier(grid: Grid, column: int) -> bool:
     return column == 0 and grid.width > 2 and len(cells) > 4 and cells in counts
 
 
+def _names(grid: Grid, column: int | None) -> list[str]:
+    """Return each row's name, or its number where it has none."""
+    names = [""] * len(grid) if column is None else grid.texts(column)
+    return [name or str(number) for number, name in enumerate(names, 1)]
+
+
 def _name_column(grid: Grid, chosen: list[int]) -> int | None:
     """Return a column that tells all rows apart: one of identifiers, or else one of text."""
     free = [column for column in range(grid.width) if column not in chosen]
     identifiers = [column for column in free if _is_identifier(grid, column)]
     for column in identifiers + [column for column in free if _is_text(grid, column)]:
-        names = grid.texts(column)
-        if len(set(names)) == len(names) and all(names):
+        if any(row[column] for row in grid.head) and len(set(_names(grid, column))) == len(grid):
             return column
     return None
 

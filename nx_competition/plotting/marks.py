@@ -114,11 +114,11 @@ def names_inside(ax: Axes, scene: Scene, xy: np.ndarray, radius: float) -> bool:
     size = min(10, 2.5 * radius / max([2.2, *map(len, names)]))
     if size < 5:
         return False
-    for at, name, color in zip(xy, names, label_colors(scene.labels), strict=True):
+    mixed = set(mixed_nodes(scene).tolist())
+    for node, color in enumerate(label_colors(scene.labels)):
         ink = "black" if color @ [0.3, 0.6, 0.1] > 0.55 else "white"
-        write(
-            ax, at, name, size, color=ink, path_effects=[withStroke(linewidth=2, foreground=color)]
-        )
+        halo = [withStroke(linewidth=2, foreground=color)] if node in mixed else []
+        write(ax, xy[node], names[node], size, color=ink, path_effects=halo)
     return True
 
 

@@ -127,6 +127,7 @@ def test_lookalike_names_stay_apart_with_a_warning(save):
         "source,target,timestamp\n1,2,5\n2,3,6\n3,1,7\n",
         "1 2 0\n2 3 1082155839\n3 1 1082414391\n",
         "My edge list\n1 2 1\n2 3 1\n3 1 1\n",
+        "1,2,friend\n2,3,cousin\n3,1,friend\n",
         "1 2 {}\n2 3 {}\n3 1 {}\n",
         "1 2 1\n2 3 1\n3 1 1\n",
         "1 2\n2 3 1\n3 1\n",

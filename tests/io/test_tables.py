@@ -28,6 +28,7 @@ CLEAN = FRAME.to_csv(index=False)
         "Members\n\n" + CLEAN + "\n,,,,\nTotal,6.875,,113300.5,\n",
         "Members,,,,\nExported:,today,,,\n,,,,\n" + CLEAN + "Source: the club\n",
         "Members, 2024\nSource,club\n" + CLEAN,
+        CLEAN.replace("joined\n", "joined\n,-,,-,\n"),
         CLEAN.replace("joined\n", "joined\n,m,,EUR,\n"),
         CLEAN.replace("52000.5", '"$52,000.50"').replace("-900", "\u2212900"),
     ],
