@@ -61,7 +61,7 @@ def read_table(
     named = _name_column(grid, chosen) if names is None else grid.find(names, "--names")
 
     used: dict[int, np.ndarray] = {}
-    left_out = []
+    left_out: dict[str, list[str]] = {}
     for column in chosen or range(grid.width):
         reason = "as asked" if column in ignored else "row names" if column == named else None
         reason = reason or (None if chosen else _why_no_measure(grid, column))
@@ -69,7 +69,7 @@ def read_table(
         reason = reason or (None if chosen else _why_useless(values))
         if reason:
             if reason != "empty" or (grid.header and grid.header[column]):
-                left_out.append(f"{grid.heading(column)} ({reason})")
+                left_out.setdefault(reason, []).append(grid.heading(column))
         elif np.isinf(values).any() or np.isnan(values).all():
             row = int(np.argmax(np.isinf(values)))
             raise grid.error(
@@ -79,15 +79,16 @@ def read_table(
             )
         else:
             used[column] = values
+    omitted = "; ".join(f"{listing(these)} ({why})" for why, these in left_out.items())
     if not used:
         raise source.error(
-            f"has no column of measurements, only {listing(left_out)}. Name some with --columns, "
+            f"has no column of measurements, only {omitted}. Name some with --columns, "
             "or check --delimiter."
         )
     headings = [grid.heading(column) for column in used]
     source.notes.append(f"Used {counted(len(used), 'column')}: {listing(headings, 20)}.")
     if left_out:
-        source.notes.append(f"Left out: {listing(left_out, 20)}.")
+        source.notes.append(f"Left out: {omitted}.")
     table = np.column_stack(list(used.values()))
     rows, blank = np.array(_names(grid, named), object), np.isnan(table).all(axis=1)
     if blank.any():

@@ -57,7 +57,7 @@ def test_the_notes_say_what_was_used_left_out_and_filled(save):
     assert table.values.tolist() == [[1, 10], [3, 20], [3, 20], [8, 60]]
     assert table.notes == [
         "Used 2 columns: x, y.",
-        "Left out: id (row names), zip (codes), same (constant), note (text), "
+        "Left out: id (row names); zip (codes); same (constant); note (text); "
         "label (looks like known groups).",
         "Filled 2 empty cells with the column's median: x, y.",
     ]
