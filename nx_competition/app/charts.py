@@ -37,17 +37,16 @@ def legend(frame: Frame) -> str:
     )
 
 
-def charts(history: Sequence[Measures], on_edges: bool) -> str:
+def charts(history: Sequence[Measures]) -> str:
     """Return the four charts of a run so far."""
     kept = np.linspace(0, len(history) - 1, min(len(history), MOST_POINTS)).round().astype(int)
     t, sizes, domination, modularity, agreement = map(
         np.array, zip(*(history[i] for i in kept), strict=True)
     )
     colors = [to_hex(tuple(color)) for color in community_colors(sizes.shape[1])]
-    title = "Edge domination, R(t)" if on_edges else "Domination, R(t)"
     parts = [
         _chart("Territory sizes", "", t, sizes, (0, max(sizes.max(), 4)), colors),
-        _chart(title, f"{domination[-1]:.2f}", t, domination, (0, 1)),
+        _chart("Domination, R(t)", f"{domination[-1]:.2f}", t, domination, (0, 1)),
         _chart("Modularity", f"{modularity[-1]:z.2f}", t, modularity, (0, max(0.4, *modularity))),
         '<figure><figcaption>True groups</figcaption><p class="note">Not known for this graph.</p>'
         "</figure>"

@@ -61,9 +61,9 @@ def _draw_edges(ax: Axes, scene: Scene, frame: Frame, chosen: int | None) -> Non
     )
     ax.add_collection(lines, autolim=False)
     if chosen is not None:
-        width = max(widths[chosen], 2.5)
+        width, layer = max(widths[chosen], 2.5), 2.5 if scene.radius > 0.1 else 4.5
         for color, extra in (HALO, 12), (INK, 2), (colors[chosen, :3], 0):
-            ax.plot(*scene.segments[chosen].T, color=color, lw=width + extra, zorder=2.5)
+            ax.plot(*scene.segments[chosen].T, color=color, lw=width + extra, zorder=layer)
 
 
 def _add_discs(ax: Axes, xy: np.ndarray, radius: float, **style: object) -> None:

@@ -18,13 +18,11 @@ from .scenes import HEIGHT, WIDTH, Scene
 from .stage import Stage
 
 WATCH, FINAL = "Watch", "Final communities"
-MOST_NAMES, LONGEST_NAME = 24, 18
+MOST_NAMED, MOST_NAMES, LONGEST_NAME = 300, 24, 18  # nodes, names shown, characters
 RULES = {
-    PARTICLES: "A node belongs to the particle that visits it most. Particles gain energy at home "
-    "and lose it abroad.",
+    PARTICLES: "A node belongs to its most frequent visitor. Visiting rivals costs energy.",
     FLOWS: "Each class spreads like a random walk, and is absorbed on edges that its rivals hold.",
-    EDGE_PARTICLES: "Particles walk at random, are absorbed on their rivals' edges, and are reborn "
-    "among their own class.",
+    EDGE_PARTICLES: "Particles roam, are absorbed on rivals' edges, and are reborn among their own.",
 }
 
 
@@ -35,12 +33,14 @@ def _Image(source: str, description: str, labels: list, event_pick: Callable) ->
 
 def _node_labels(scene: Scene) -> list[dict[str, Any]]:
     """Put short names on their nodes; failing that, name the hubs where there is room."""
+    if not scene.named or len(scene.graph) > MOST_NAMED:
+        return []
     names = [str(node) for node in scene.graph.nodes]
     inside = scene.radius > 0.12 and max(map(len, names)) <= 2
     labels: list[dict[str, Any]] = []
     taken = np.empty((0, 3))
     hubs = np.argsort(-np.diff(scene.graph.indptr), kind="stable")
-    for i in (hubs if inside else hubs[: MOST_NAMES * scene.named]).tolist():
+    for i in (hubs if inside else hubs[: MOST_NAMES]).tolist():
         text = names[i] if len(names[i]) <= LONGEST_NAME else names[i][: LONGEST_NAME - 1] + "…"
         (x, y), half = scene.xy[i], 0.05 * len(text) + 0.05
         if not inside:
@@ -85,7 +85,7 @@ def Main(stage: Stage) -> None:
             solara.Div(classes=["spacer"])
             solara.ToggleButtonsSingle(tab, [WATCH, FINAL], dense=True)
         if tab.value == WATCH:
-            Watch(stage, frame, charts(history, on_edges=frame.traffic is not None))
+            Watch(stage, frame, charts(history))
         else:
             Final(stage.scene, frame)
 

@@ -217,4 +217,3 @@ def test_a_users_names_stay_text_and_ctrl_c_works_during_play(open_tab):
         tab.slide("Steps per frame", "ArrowRight", "1")
         tab.click("▶")
         tab.shows_step(r"([3-9]|\d\d+)")
-        tab.page.close()

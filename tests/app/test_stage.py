@@ -45,7 +45,7 @@ def test_every_model_is_drawn_on_every_graph(graph, model):
     run.step()
     frame, history = run.shown()
     assert render(run.scene, frame, 0, dpi=30) != before
-    assert charts(history, False).count("<svg") == 3 + (run.scene.truth is not None)
+    assert charts(history).count("<svg") == 3 + (run.scene.truth is not None)
     assert f"<b>A</b> {np.sum(frame.labels == 0)}<" in legend(frame)
 
 
