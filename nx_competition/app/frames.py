@@ -94,3 +94,19 @@ def inner_edges(scene: Scene, labels: np.ndarray) -> np.ndarray:
     """Give each edge the label that both its ends have, or -1."""
     u, v, _ = scene.graph.edge_arrays()
     return np.where(labels[u] == labels[v], labels[u], -1)
+
+
+def final_labels(scene: Scene, territories: np.ndarray) -> np.ndarray:
+    """Merge and settle territories. A community keeps the number of the one most like it."""
+    from ..detection import from_territories
+
+    k = None if scene.truth is None else int(scene.truth.max()) + 1
+    labels = from_territories(scene.graph, territories, k, seed=0).labels
+    matched, numbers, _ = best_matching(labels, territories)
+    renumbered = np.full(labels.max() + 1, -1)
+    renumbered[matched] = numbers
+    spare = np.setdiff1d(np.arange(len(renumbered)), numbers)
+    renumbered[renumbered < 0] = spare[: len(renumbered) - len(matched)]
+    return renumbered[labels]
+
+

@@ -12,7 +12,7 @@ from ..dynamics.results import as_partition
 from .charts import charts, legend
 from .choices import EDGE_PARTICLES, FLOWS, PARTICLES
 from .explain import explain_edge, explain_particle
-from .frames import Frame, best_matching, inner_edges, letter
+from .frames import Frame, best_matching, final_labels, inner_edges, letter
 from .picture import badge_places, data_url, render
 from .scenes import HEIGHT, WIDTH, Scene
 from .stage import Stage
@@ -125,20 +125,6 @@ def Watch(stage: Stage, frame: Frame, chart_markup: str) -> None:
             _html(why, "why")
 
 
-def final_labels(scene: Scene, territories: np.ndarray) -> np.ndarray:
-    """Merge and settle territories. A community keeps the number of the one most like it."""
-    from ..detection import from_territories
-
-    k = None if scene.truth is None else int(scene.truth.max()) + 1
-    labels = from_territories(scene.graph, territories, k, seed=0).labels
-    matched, numbers, _ = best_matching(labels, territories)
-    renumbered = np.full(labels.max() + 1, -1)
-    renumbered[matched] = numbers
-    spare = np.setdiff1d(np.arange(len(renumbered)), numbers)
-    renumbered[renumbered < 0] = spare[: len(renumbered) - len(matched)]
-    return renumbered[labels]
-
-
 @solara.component
 def Final(scene: Scene, frame: Frame) -> None:
     task = solara.lab.use_task(
@@ -152,11 +138,11 @@ def Final(scene: Scene, frame: Frame) -> None:
     with solara.Div(classes=["final"]):
         _Partition(scene, frame, frame.labels, "Raw territories")
         _Partition(scene, frame, final, "After merging and settling")
-    goal = "as many as fit best" if scene.truth is None else "the true number"
+    goal = "finds their number itself" if scene.truth is None else "is told their true number"
     solara.Text(
-        f"The library turns territories into communities ({goal}): it merges those that belong "
-        "together and lets their borders settle. Its default contest is a variant of the one you "
-        "are watching. It starts with very many competitors, and each node remembers only its few "
+        "To make communities, the library merges territories that belong together and lets their "
+        f"borders settle. Here it {goal}. Its default contest is a variant of the one you are "
+        "watching: it starts with very many competitors, and each node remembers only its few "
         "strongest, so that it scales to millions of edges.",
         classes=["rule-line"],
     )

@@ -18,7 +18,7 @@ LINE = 8  # floats in a cache line
 AHEAD = 12  # edges between asking for a far end's row and using it
 NO_FLOW = 1e-300  # less than this on an edge is nothing: dividing by it could overflow
 WORTH_A_THREAD = 400_000  # updates in a step
-UPDATES_PER_CALL = 2 * 10**7  # of one class on one edge, before Python can notice Ctrl-C
+UPDATES_PER_CALL = 4 * 10**6  # of one class on one edge, before Python can notice Ctrl-C
 
 
 def simulate_edge_domination(
@@ -98,7 +98,7 @@ def flow_settings(
     walk evens it out. The default holds that gain at 1 for every K.
     """
     classes = whole("classes", classes, 1)
-    rows = graph.number_of_edges() + 6 * len(graph) + 1
+    rows = graph.number_of_edges() + 8 * len(graph) + 1
     check_memory(8 * rows * _padded(classes), "classes", classes)
     competition = classes / (classes + 1) if competition is None else competition
     return classes, fraction("competition", competition), whole("order", order, 1)
@@ -131,10 +131,12 @@ class Flows:
         strength = np.bincount(u, weights, n) + np.bincount(v, weights, n)
         self._strength = np.where(strength > 0, strength, 1.0)
         self._flow = _aligned_zeros(len(u), width)
-        self._leaving = _aligned_zeros(n, width)  # population per unit of edge weight
-        np.divide(population, self._strength[:, None], out=self._leaving[:, :classes])
         hands = 2 if self._flow.size > WORTH_A_THREAD else 1
-        self._arrived = _aligned_zeros(hands, n, width)
+        # For each hand and node, side by side in memory: the population per unit of edge weight,
+        # and what has arrived in this step.
+        self._nodes = _aligned_zeros(hands, n, 2, width)
+        for nodes in self._nodes:
+            np.divide(population, self._strength[:, None], out=nodes[:, 0, :classes])
         rounds = self._flow.size // (hands * UPDATES_PER_CALL) + 1
         bounds = np.linspace(0, len(u), hands * rounds + 1).astype(int).tolist()
         parts = [slice(*span) for span in pairwise(bounds)]
@@ -143,18 +145,18 @@ class Flows:
 
     @property
     def population(self) -> np.ndarray:
-        return self._leaving[:, : self._classes] * self._strength[:, None]
+        return self._nodes[0, :, 0, : self._classes] * self._strength[:, None]
 
     def advance(self) -> None:
         """Apply phi of eq. 3 once."""
         for deal in self._rounds:
             in_threads(self._carry, deal)
-        _regenerate(self._arrived, self._strength, self._leaving)
+        _regenerate(self._nodes, self._strength)
 
     def _carry(self, task: tuple[int, slice]) -> None:
         hand, part = task
         edges = tuple(column[part] for column in self._edges)
-        state = self._flow[part], self._leaving, self._arrived[hand]
+        state = self._flow[part], self._nodes[hand]
         _cross_edges(edges, state, self._competition, self._classes)
 
 
@@ -181,7 +183,7 @@ def _cross(edges: Arrays, state: Arrays, competition: float, classes: int, width
 
     A block of edges passes through three short loops, so that none waits for its own division.
     """
-    flow, leaving, arrived = state
+    flow, nodes = state
     vectors = width // LANES
     base, slope = np.empty(BLOCK), np.empty(BLOCK)
     for first in range(0, len(flow), BLOCK):
@@ -198,41 +200,45 @@ def _cross(edges: Arrays, state: Arrays, competition: float, classes: int, width
             base[e] = weights[e] * (1 - (competition / classes if idle else competition))
             slope[e] = 0.0 if idle else weights[e] * competition / crossed
         for e in range(size):
-            row, i, j = begin + e * width, width * u[e], width * v[e]
-            soon = width * v[np.uint64(min(e + AHEAD, len(v) - 1))]
+            row, i, j = begin + e * width, 2 * width * u[e], 2 * width * v[e]
+            soon = 2 * width * v[np.uint64(min(e + AHEAD, len(v) - 1))]
             for c in range(0, width, LINE):
                 prefetch(flow, row + BLOCK * width + c)
-                prefetch(leaving, soon + c)
-                prefetch(arrived, soon + c)
+                prefetch(nodes, soon + c)
+                prefetch(nodes, soon + width + c)
             bases, slopes = repeat(base[e]), repeat(slope[e])
             for b in range(vectors):
                 c = b * LANES
                 passing = bases + slopes * load(flow, row + c)
-                forth, back = passing * load(leaving, i + c), passing * load(leaving, j + c)
+                forth, back = passing * load(nodes, i + c), passing * load(nodes, j + c)
                 store(flow, row + c, forth + back)
-                store(arrived, j + c, load(arrived, j + c) + forth)
-                store(arrived, i + c, load(arrived, i + c) + back)
+                store(nodes, j + width + c, load(nodes, j + width + c) + forth)
+                store(nodes, i + width + c, load(nodes, i + width + c) + back)
 
 
 @kernel
-def _regenerate(arrived: np.ndarray, strength: np.ndarray, leaving: np.ndarray) -> None:
+def _regenerate(nodes: np.ndarray, strength: np.ndarray) -> None:
     """Scale what arrived so that each class sums to 1, as in eq. 3, and clear it.
 
     A class with no survivor stays at 0.
     """
-    hands, n, width = arrived.shape
+    hands, n, _, width = nodes.shape
     scale = np.zeros(width)
     for row in range(hands * n):
         for b in range(width // LANES):
             c = b * LANES
-            store(scale, c, load(scale, c) + load(arrived, row * width + c))
+            store(scale, c, load(scale, c) + load(nodes, (2 * row + 1) * width + c))
     for c in range(width):
         scale[c] = 1 / scale[c] if scale[c] > NO_FLOW else 0.0
     for i in range(n):
         per_weight = repeat(1 / strength[i])
         for b in range(width // LANES):
-            at, survivors = i * width + b * LANES, repeat(0.0)
-            for hand in range(hands):
-                survivors = survivors + load(arrived, hand * n * width + at)
-                store(arrived, hand * n * width + at, repeat(0.0))
-            store(leaving, at, survivors * load(scale, b * LANES) * per_weight)
+            first = 2 * i * width + b * LANES
+            last = first + (hands - 1) * n * 2 * width  # the same place, with one hand
+            survivors = load(nodes, first + width)
+            if hands == 2:
+                survivors = survivors + load(nodes, last + width)
+            leaving = survivors * load(scale, b * LANES) * per_weight
+            for at in (first, last):
+                store(nodes, at, leaving)
+                store(nodes, at + width, repeat(0.0))

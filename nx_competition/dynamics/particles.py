@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..graph import CompetitionGraph, as_graph
-from ..runtime import Seed, compiled, generator
+from ..runtime import Seed, compiled, generator, inline
 from .checks import check_memory, fraction, positive, whole
 from .results import ParticleSimulation
 from .starts import linked_nodes, reachable, starting_nodes, walking_weights
@@ -205,11 +205,9 @@ class _State(NamedTuple):
         )
 
 
-# The kernels allocate nothing, so they can do without reference counts on their many arrays.
-_part = compiled(_nrt=False, inline="always")
 
 
-@_part
+@inline
 def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) -> Any:
     """Choose particle k's next node by eq. 1, and return how many neighbours that read.
 
@@ -250,7 +248,7 @@ def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) 
     return np.int64(degree)
 
 
-@_part
+@inline
 def _largest_change(state: _State, worth: float) -> float:
     """Return the norm in step 22 of Algorithm 1, for visits that are about to be counted."""
     largest = 0.0
@@ -267,7 +265,7 @@ def _largest_change(state: _State, worth: float) -> float:
     return largest
 
 
-@_part
+@inline
 def _claim(state: _State, k: Any, node: int) -> None:
     """Give `node` to particle k if it now has more visits there than the holder."""
     holder = state.owner[node]
@@ -282,7 +280,7 @@ def _claim(state: _State, k: Any, node: int) -> None:
     state.size[k] += 1
 
 
-@_part
+@inline
 def _rescale(state: _State, worth: float) -> None:
     """Divide all counts by `worth`, which changes no level."""
     divisor = state.per_visit  # borrowed
@@ -297,7 +295,7 @@ def _rescale(state: _State, worth: float) -> None:
         state.per_visit[node] = 1 / state.total[node]
 
 
-@compiled(_nrt=False)
+@compiled(_nrt=False)  # it allocates nothing, so it needs no reference counts on its many arrays
 def _advance(
     walks: _Walks,
     state: _State,

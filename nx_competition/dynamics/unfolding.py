@@ -4,11 +4,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..graph import CompetitionGraph
-from ..runtime import compiled, kernel
+from ..runtime import kernel
 
 TIE = 1e-9  # amounts closer than this, relatively, differ only by rounding
 WORK_PER_CALL = 10**7  # edges that a kernel reads before Python can notice Ctrl-C
 BATCH = 64  # searches that run at once, each in one bit of a word
+BYTE = 255  # the most that a byte can count
 
 
 def strongest(amounts: np.ndarray) -> tuple[np.ndarray, float]:
@@ -76,21 +77,12 @@ def _edges_within(
     ends = np.where(flip, b, a).astype(np.int32), np.where(flip, a, b).astype(np.int32)
     upward = sp.csr_array((np.ones(len(a), bool), ends), shape=(size, size))
     both = upward + upward.T
-    rows = both.indptr, both.indices, upward.indptr, upward.indices
-    masks, lists = np.zeros((3, size), np.uint64), np.empty((3, size), np.int32)
+    rows = tuple(x.astype(np.uint32) for m in (both, upward) for x in (m.indptr, m.indices))
+    masks, lists = np.zeros((3, size), np.uint64), np.empty((3, size + 1), np.uint32)
     counts, done = np.zeros(len(sources), np.int64), 0
     while done < len(sources):
         done += _count_batches(rows, sources[done:], min(order, size), masks, lists, counts[done:])
     return counts
-
-
-@compiled(inline="always")
-def _tally(planes: np.ndarray, mask: np.uint64) -> None:
-    """Add 1 to the counter of each bit of `mask`. ``planes[p]`` holds bit p of all counters."""
-    p = 0
-    while mask:
-        planes[p], mask = planes[p] ^ mask, planes[p] & mask
-        p += 1
 
 
 @kernel
@@ -102,50 +94,89 @@ def _count_batches(
     lists: np.ndarray,
     counts: np.ndarray,
 ) -> int:
-    """Fill `counts` for some leading `sources` by breadth-first search, and return how many.
-
-    Bit s of ``seen[i]`` says that source s of the batch has reached i. `masks` is left all 0.
-    """
-    indptr, indices, up_indptr, up_indices = rows
-    seen, sending, arriving = masks[0], masks[1], masks[2]
-    ball, rim, next_rim = lists[0], lists[1], lists[2]
-    one, planes = np.uint64(1), np.zeros(32, np.uint64)
+    """Fill `counts` for some leading `sources`, and return how many. `masks` is left all 0."""
+    seen, ball = masks[0], lists[0]
     done = work = 0
     while done < len(sources) and work < WORK_PER_CALL:
-        batch = ball_size = rim_size = min(BATCH, len(sources) - done)
-        for s in range(batch):
-            ball[s] = rim[s] = i = sources[done + s]
-            seen[i] = sending[i] = one << np.uint64(s)
-        for _ in range(order):
-            found = 0
-            for i in rim[:rim_size]:
-                work += indptr[i + 1] - indptr[i]
-                for e in range(indptr[i], indptr[i + 1]):
-                    j = indices[e]
-                    news = sending[i] & ~seen[j]
-                    if news:
-                        if not seen[j]:
-                            ball[ball_size] = j
-                            ball_size += 1
-                        if not arriving[j]:
-                            next_rim[found] = j
-                            found += 1
-                        seen[j] |= news
-                        arriving[j] |= news
-                sending[i] = 0
-            rim, next_rim, rim_size = next_rim, rim, found
-            sending, arriving = arriving, sending
-            if not found:
-                break
-        planes[:] = 0
-        for i in ball[:ball_size]:
-            work += up_indptr[i + 1] - up_indptr[i]
-            for e in range(up_indptr[i], up_indptr[i + 1]):
-                _tally(planes, seen[i] & seen[up_indices[e]])
-        for i in ball[:ball_size]:
-            seen[i] = sending[i] = 0
-        for p in range(len(planes)):
-            for s in range(batch if planes[p] else 0):
-                counts[done + s] += np.int64(planes[p] >> np.uint64(s) & one) << p
-        done += batch
+        batch = slice(done, min(done + BATCH, len(sources)))
+        size, read = _search(rows[0], rows[1], sources[batch], order, masks, lists)
+        if size > len(seen) // 16:  # then memory is best read in order
+            size = 0
+            for i in range(len(seen)):
+                ball[size] = i
+                size += seen[i] != 0
+        work += read + _count_inside(rows[2], rows[3], ball[:size], seen, counts[batch])
+        for i in ball[:size]:
+            seen[i] = 0
+        done = batch.stop
     return done
+
+
+@kernel
+def _search(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    sources: np.ndarray,
+    order: int,
+    masks: np.ndarray,
+    lists: np.ndarray,
+) -> tuple[int, int]:
+    """Search `order` hops from all `sources` at once. Return the vertices found and edges read.
+
+    Bit s of ``seen[i]`` is set if source s reaches i, and `ball` lists those i. A list grows by
+    writing past its end and then counting that entry or not, so there is no branch to mispredict.
+    """
+    seen, sending, arriving = masks[0], masks[1], masks[2]
+    ball, rim, touched = lists[0], lists[1], lists[2]
+    for s, i in enumerate(sources):
+        ball[s] = rim[s] = i
+        seen[i] = sending[i] = np.uint64(1) << np.uint64(s)
+    ball_size = rim_size = read = len(sources)
+    for _ in range(order):
+        touches = 0
+        for i in rim[:rim_size]:
+            read += indptr[i + 1] - indptr[i]
+            mask = sending[i]
+            for e in range(indptr[i], indptr[i + 1]):
+                touched[touches] = j = indices[e]
+                touches += arriving[j] == 0
+                arriving[j] |= mask
+        rim_size = 0
+        for j in touched[:touches]:
+            ball[ball_size] = rim[rim_size] = j
+            sending[j], arriving[j] = arriving[j] & ~seen[j], 0
+            ball_size += seen[j] == 0
+            rim_size += sending[j] != 0
+            seen[j] |= sending[j]
+        if not rim_size:
+            break
+    return ball_size, read
+
+
+@kernel
+def _count_inside(
+    indptr: np.ndarray, indices: np.ndarray, ball: np.ndarray, seen: np.ndarray, counts: np.ndarray
+) -> int:
+    """Add to ``counts[s]`` the edges with bit s seen at both ends. Return how many were read."""
+    both, waiting, read = np.empty(BYTE, np.uint64), 0, 0
+    for i in ball:
+        read += indptr[i + 1] - indptr[i]
+        for e in range(indptr[i], indptr[i + 1]):
+            both[waiting] = mask = seen[i] & seen[indices[e]]
+            waiting += mask != 0
+            if waiting == BYTE:
+                _add_bits(both, counts)
+                waiting = 0
+    _add_bits(both[:waiting], counts)
+    return read
+
+
+@kernel
+def _add_bits(words: np.ndarray, counts: np.ndarray) -> None:
+    """Add to ``counts[s]`` how many `words` have bit s, summing one bit of each byte at a time."""
+    for bit in range(8):
+        sums = np.uint64(0)
+        for w in range(len(words)):
+            sums += words[w] >> np.uint64(bit) & np.uint64(0x0101010101010101)
+        for s in range(bit, len(counts), 8):
+            counts[s] += np.int64(sums >> np.uint64(s - bit) & np.uint64(BYTE))

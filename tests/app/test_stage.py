@@ -14,7 +14,7 @@ from nx_competition.app import scenes, serve, server, stage
 from nx_competition.app.charts import charts, legend
 from nx_competition.app.choices import FLOWS, MODELS, Setup
 from nx_competition.app.explain import explain_edge, explain_particle
-from nx_competition.app.frames import Walker
+from nx_competition.app.frames import Walker, final_labels
 from nx_competition.app.picture import BADGE, badge_places, render
 from nx_competition.app.stage import Stage
 
@@ -135,6 +135,18 @@ def test_an_edges_explanation_adds_up():
         offered, rivals, survival, crossed = (float(cell.rstrip("%")) for cell in cells)
         assert survival == pytest.approx(100 - 0.5 * rivals, abs=1)
         assert crossed == pytest.approx(offered * survival / 100, rel=0.02)
+
+
+@pytest.mark.parametrize("frames", [0, 25])
+def test_final_communities_keep_the_colours_of_their_territories(frames):
+    run = played(Setup(scenes.MOONS, FLOWS), frames)
+    territories = run.shown()[0].labels
+    final = final_labels(run.scene, territories)
+    assert len(set(final)) == 2
+    assert final.min() >= 0
+    if frames:
+        for label in set(final):
+            assert np.bincount(territories[final == label]).argmax() == label
 
 
 @pytest.mark.parametrize("count", [2, 5, 12])
