@@ -108,5 +108,3 @@ def final_labels(scene: Scene, territories: np.ndarray) -> np.ndarray:
     spare = np.setdiff1d(np.arange(len(renumbered)), numbers)
     renumbered[renumbered < 0] = spare[: len(renumbered) - len(matched)]
     return renumbered[labels]
-
-

@@ -22,7 +22,7 @@ MOST_NAMED, MOST_NAMES, LONGEST_NAME = 300, 24, 18  # nodes, names shown, charac
 RULES = {
     PARTICLES: "A node belongs to its most frequent visitor. Visiting rivals costs energy.",
     FLOWS: "Each class spreads like a random walk, and is absorbed on edges that its rivals hold.",
-    EDGE_PARTICLES: "Particles roam, are absorbed on rivals' edges, and are reborn among their own.",
+    EDGE_PARTICLES: "Particles roam, are absorbed on rivals' edges, and are reborn at home.",
 }
 
 
@@ -40,7 +40,7 @@ def _node_labels(scene: Scene) -> list[dict[str, Any]]:
     labels: list[dict[str, Any]] = []
     taken = np.empty((0, 3))
     hubs = np.argsort(-np.diff(scene.graph.indptr), kind="stable")
-    for i in (hubs if inside else hubs[: MOST_NAMES]).tolist():
+    for i in (hubs if inside else hubs[:MOST_NAMES]).tolist():
         text = names[i] if len(names[i]) <= LONGEST_NAME else names[i][: LONGEST_NAME - 1] + "…"
         (x, y), half = scene.xy[i], 0.05 * len(text) + 0.05
         if not inside:

@@ -13,7 +13,7 @@ from .results import EdgeSimulation
 from .starts import starting_population, walking_weights
 from .stopping import FlowStop
 
-BLOCK = 64  # edges
+BLOCK = 64  # rows that stay in the nearest cache between loops
 LINE = 8  # floats in a cache line
 AHEAD = 12  # edges between asking for a far end's row and using it
 NO_FLOW = 1e-300  # less than this on an edge is nothing: dividing by it could overflow
@@ -224,10 +224,12 @@ def _regenerate(nodes: np.ndarray, strength: np.ndarray) -> None:
     """
     hands, n, _, width = nodes.shape
     scale = np.zeros(width)
-    for row in range(hands * n):
-        for b in range(width // LANES):
-            c = b * LANES
-            store(scale, c, load(scale, c) + load(nodes, (2 * row + 1) * width + c))
+    for top in range(0, hands * n, BLOCK):
+        for c in range(0, width, LANES):
+            sums = load(scale, c)
+            for row in range(top, min(top + BLOCK, hands * n)):
+                sums = sums + load(nodes, (2 * row + 1) * width + c)
+            store(scale, c, sums)
     for c in range(width):
         scale[c] = 1 / scale[c] if scale[c] > NO_FLOW else 0.0
     for i in range(n):

@@ -205,8 +205,6 @@ class _State(NamedTuple):
         )
 
 
-
-
 @inline
 def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) -> Any:
     """Choose particle k's next node by eq. 1, and return how many neighbours that read.
