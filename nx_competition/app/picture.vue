@@ -4,7 +4,6 @@
     <span
       v-for="(label, i) in labels"
       :key="i"
-      :class="label.kind"
       :style="{ left: label.x + '%', top: label.y + '%' }"
       v-text="label.text"
     ></span>

@@ -1,7 +1,7 @@
 """The main area of the page: the run as it goes, or its territories beside the final answer."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import solara
@@ -13,7 +13,7 @@ from .charts import charts, legend
 from .choices import EDGE_PARTICLES, FLOWS, PARTICLES
 from .explain import explain_edge, explain_particle
 from .frames import Frame, best_matching, final_labels, inner_edges, letter
-from .picture import badge_places, data_url, render
+from .picture import BADGE, badge_places, data_url, render
 from .scenes import HEIGHT, WIDTH, Scene
 from .stage import Stage
 
@@ -31,25 +31,32 @@ def _Image(source: str, description: str, labels: list, event_pick: Callable) ->
     """An image that reports clicks, under names that the browser sets, so that they stay text."""
 
 
-def _node_labels(scene: Scene) -> list[dict[str, Any]]:
+class _Label(NamedTuple):
+    text: str
+    x: float
+    y: float
+    half_width: float
+
+    def is_near(self, x: float, y: float, across: float, up: float) -> bool:
+        return abs(self.x - x) < self.half_width + across and abs(self.y - y) < up
+
+
+def _node_labels(scene: Scene) -> list[_Label]:
     """Put short names on their nodes; failing that, name the hubs where there is room."""
     if not scene.named or len(scene.graph) > MOST_NAMED:
         return []
     names = [str(node) for node in scene.graph.nodes]
     inside = scene.radius > 0.12 and max(map(len, names)) <= 2
-    labels: list[dict[str, Any]] = []
-    taken = np.empty((0, 3))
+    labels: list[_Label] = []
     hubs = np.argsort(-np.diff(scene.graph.indptr), kind="stable")
     for i in (hubs if inside else hubs[:MOST_NAMES]).tolist():
         text = names[i] if len(names[i]) <= LONGEST_NAME else names[i][: LONGEST_NAME - 1] + "…"
         (x, y), half = scene.xy[i], 0.05 * len(text) + 0.05
         if not inside:
             x, y = np.clip(x, half, WIDTH - half), y - scene.radius - 0.09
-            if ((abs(taken[:, 0] - x) < taken[:, 2] + half) & (abs(taken[:, 1] - y) < 0.3)).any():
+            if any(label.is_near(x, y, half, 0.3) for label in labels):
                 continue
-            taken = np.vstack([taken, (x, y, half)])
-        place = {"x": 100 * float(x) / WIDTH, "y": 100 - 100 * float(y) / HEIGHT}
-        labels.append({"text": text, "kind": "inside" if inside else "below", **place})
+        labels.append(_Label(text, float(x), float(y), half))
     return labels
 
 
@@ -59,10 +66,15 @@ def Picture(
 ) -> None:
     labels = solara.use_memo(lambda: _node_labels(scene), [scene])
     image = solara.use_memo(lambda: data_url(render(scene, frame, chosen)), [frame, chosen])
+    badges = badge_places(scene, frame)
     _Image(
         source=image,
         description=f"The graph at step {frame.measures.t}, coloured by owner",
-        labels=labels,
+        labels=[
+            {"text": label.text, "x": 100 * label.x / WIDTH, "y": 100 - 100 * label.y / HEIGHT}
+            for label in labels
+            if not any(label.is_near(x, y, BADGE / 2, BADGE) for x, y in badges)
+        ],
         event_pick=lambda point: on_pick and on_pick(np.multiply(point, (WIDTH, HEIGHT))),
     )
 

@@ -209,11 +209,12 @@ def test_a_users_names_stay_text_and_ctrl_c_works_during_play(open_tab):
     with serving(f"nx.complete_graph({NAMES!a})") as address:
         tab = open_tab(address)
         expect(tab.page.locator(".panel")).to_contain_text("<u>mine</u>.csv")
+        for name in NAMES:
+            expect(tab.page.locator(".picture")).to_contain_text(name[:17])
         tab.click("Step")
         tab.shows_step(1)
         for name in NAMES:
             expect(tab.page.locator(".why")).to_contain_text(name)
-            expect(tab.page.locator(".picture")).to_contain_text(name[:17])
         tab.slide("Steps per frame", "ArrowRight", "1")
         tab.click("▶")
         tab.shows_step(r"([3-9]|\d\d+)")
