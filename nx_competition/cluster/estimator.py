@@ -14,17 +14,14 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from ..community import Method, compete
 from ..detection import NoStructureWarning, Result
 from ..detection.checks import check_choice
-from ..graph.neighbors import Neighbors, coinciding_rows, distinct_rows, listed, nearest, searcher
+from ..graph.neighbors import Neighbors, nearest
 from ..runtime import Seed, generator
-from . import metric as learning
 from .rows import join_nearest_pieces, result_for_rows
-from .valleys import survey
+from .spaces import Distances, Table
+from .valleys import FLAT, deepened, survey
 
 NEIGHBORS = 12
-LEARNED_COLUMNS = range(3, 101)  # a plane needs no help, and a wider table is mostly curved
-LEARNING_ROWS = 3000  # a sample of this many is enough to learn from
 ORIGINAL = 0.25  # weight of the graph in the user's metric, beside the one in the learned metric
-EUCLIDEAN = ("euclidean", "l2", "minkowski")
 
 
 class CompetitionClustering(ClusterMixin, BaseEstimator):
@@ -41,7 +38,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
     method : {"edge_domination", "particle_competition"}
         Whether class flows or walking particles play the contest.
     n_neighbors : int or None, default=None
-        Neighbours of each row. None is 12, or fewer where clusters have few rows.
+        Neighbours of each row. None is 12 (36 for one column), or fewer if rows are few.
     metric : str or callable, default="euclidean"
         Any metric of `sklearn.neighbors.NearestNeighbors`. With "precomputed", `X` holds
         distances: a square array, or a sparse graph as from `KNeighborsTransformer`.
@@ -118,16 +115,22 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         check_choice("graph", self.graph, ("adaptive", "plain"))
         _check_count("n_clusters", self.n_clusters)
         _check_count("n_neighbors", self.n_neighbors)
-        rng = generator(self.random_state)
-        neighbors, which = self._read(self._validate(X, reset=True))
-        if self.graph == "plain":
-            found = self._compete(neighbors.plain_graph(), self.n_clusters, rng)
-            graph, labels, stability = found.graph.to_scipy(), found.labels, found.stability
-        else:
-            graph, labels, stability = self._cluster(neighbors, rng)
-        if self.n_clusters and self._rows is not None:
-            labels = join_nearest_pieces(graph, labels, self._rows, *self._distance())
-        self.result_ = result_for_rows(graph, labels, stability, self._first, which)
+        X, k, rng = self._validate(X, reset=True), self.n_clusters, generator(self.random_state)
+        given = self.metric == "precomputed"
+        space = self._space = Distances(X) if given else Table(X, self.metric, self.metric_params)
+        n = len(space.first)
+        if k and k > n:
+            raise ValueError(
+                f"n_clusters={k} is more than the {n} distinct rows (n_samples={X.shape[0]}). "
+                "Repeated rows share a cluster, so ask for fewer."
+            )
+        usual = NEIGHBORS * (3 if X.shape[1] == 1 else 1)  # on a line, chance gaps break the graph
+        modest = n // (2 * k) if k else int(1.25 * n**0.5)
+        self.n_neighbors_ = self.n_neighbors or min(usual, max(2, modest))
+        graph, labels, stability = self._cluster(space.neighbors(self.n_neighbors_), rng)
+        if k and isinstance(space, Table):
+            labels = join_nearest_pieces(graph, labels, space.distances)
+        self.result_ = result_for_rows(graph, labels, stability, space.first, space.which)
         self.labels_, self.membership_ = self.result_.labels, self.result_.membership
         self.graph_, self.n_clusters_ = self.result_.graph.to_scipy(), self.membership_.shape[1]
         return self
@@ -144,13 +147,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         """
         check_is_fitted(self)
         X = self._validate(X, reset=False)
-        if self.metric == "precomputed":
-            distances, indices = self._nearest_listed(X)
-        else:
-            X = self._placed(X)
-            count = min(self.n_neighbors_, len(self._first))
-            distances, indices = searcher(self._rows, *self._distance()).kneighbors(X, count)
-            indices = self._first[indices]
+        distances, indices = self._space.neighbors_of(X, self.n_neighbors_)
         tiny = np.finfo(float).tiny
         weights = ((distances[:, :1] + tiny) / (distances + tiny)) ** 2
         starts = np.arange(len(weights) + 1) * weights.shape[1]
@@ -164,70 +161,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=reset)
         if self.metric == "precomputed":
             check_non_negative(X, "CompetitionClustering with precomputed distances")
-            if reset and X.shape[0] != X.shape[1]:
-                raise ValueError(
-                    f'metric="precomputed" needs a square matrix of distances, not {X.shape}. '
-                    "For a table of rows, name a metric."
-                )
         return X
-
-    def _read(self, X: Any) -> tuple[Neighbors, np.ndarray]:
-        """Keep the distinct rows. Return their neighbours, and which of them each row is."""
-        precomputed = self.metric == "precomputed"
-        self._transform, self._rows, self._origin = None, None, None
-        self._sparse = sp.issparse(X) and X.shape[1] > LEARNED_COLUMNS[-1]
-        if precomputed:
-            self._first, which = coinciding_rows(X) if sp.issparse(X) else distinct_rows(X)
-        else:
-            X = self._placed(X)
-            self._first, which = distinct_rows(X)
-        n, k = len(self._first), self.n_clusters
-        if k and k > n:
-            raise ValueError(
-                f"n_clusters={k} is more than the {n} distinct rows (n_samples={len(which)}). "
-                "Repeated rows share a cluster, so ask for fewer."
-            )
-        modest = n // (2 * k) if k else int(1.25 * n**0.5)
-        self.n_neighbors_ = self.n_neighbors or min(NEIGHBORS, max(2, modest))
-        if precomputed and sp.issparse(X):
-            return listed(X, self.n_neighbors_, which), which
-        if precomputed:
-            rows = X if n == len(X) else X[np.ix_(self._first, self._first)]
-            return nearest(rows, self.n_neighbors_, "precomputed"), which
-        self._rows = X[self._first]
-        if self._distance()[0] == "euclidean" and not self._sparse:
-            # Distances are computed from dot products, which lose digits far from the origin.
-            self._origin = np.median(self._rows, axis=0)
-            self._rows -= self._origin
-            self._unit = 2.0 ** np.frexp(np.abs(self._rows).max())[1]  # or squares may overflow
-            self._rows /= self._unit
-        return nearest(self._rows, self.n_neighbors_, *self._distance()), which
-
-    def _distance(self) -> tuple[Any, dict[str, Any] | None]:
-        """Return the metric that applies to placed rows, and its arguments."""
-        if self.metric in (*EUCLIDEAN, "cosine") and not self.metric_params:
-            return "euclidean", None
-        return self.metric, self.metric_params
-
-    def _placed(self, X: Any) -> Any:
-        """Return rows in the form and the coordinates in which they are compared."""
-        if sp.issparse(X) != self._sparse:
-            X = sp.csr_array(X) if self._sparse else X.toarray()
-        if self.metric == "cosine":  # on unit rows, Euclidean distance gives the same order
-            X = normalize(X)
-        X = X if self._origin is None else (X - self._origin) / self._unit
-        return X if self._transform is None else X @ self._transform
-
-    def _nearest_listed(self, X: Any) -> Neighbors:
-        if not sp.issparse(X):
-            indices = np.argsort(X, axis=1, kind="stable")[:, : self.n_neighbors_]
-            return Neighbors(np.take_along_axis(X, indices, axis=1), indices)
-        if not np.diff(X.indptr).all():
-            raise ValueError(
-                f"Row {np.diff(X.indptr).argmin()} lists no distance to a fitted row, so it cannot "
-                "be placed. Give each row at least one neighbour."
-            )
-        return listed(X, self.n_neighbors_)
 
     def _compete(self, graph: sp.csr_array, k: int | None, rng: np.random.Generator) -> Result:
         with warnings.catch_warnings(action="ignore", category=NoStructureWarning):
@@ -237,34 +171,27 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         self, neighbors: Neighbors, rng: np.random.Generator
     ) -> tuple[sp.csr_array, np.ndarray, np.ndarray | None]:
         """Return the graph of the distinct rows, their labels, and their stability if known."""
-        graph, k = neighbors.adaptive_graph(), self.n_clusters
+        k, space = self.n_clusters, self._space
+        if self.graph == "plain":
+            graph = neighbors.plain_graph()
+            found = self._compete(graph, k, rng)
+            return graph, found.labels, found.stability
+
+        graph = neighbors.adaptive_graph()
         valleys = survey(graph, neighbors, self._compete(graph, None, rng).labels, rng)
         if k is None or valleys.separate(k):
             return graph, valleys.cut(k or valleys.natural_count()), None
-        if self._can_learn(k):
-            self._learn(k, rng)
-            graph = ORIGINAL * graph + nearest(self._rows, self.n_neighbors_).adaptive_graph()
-        found = self._compete(graph, k, rng)
-        return graph, found.labels, found.stability
-
-    def _can_learn(self, k: int) -> bool:
-        if not self.learn_metric or self._origin is None or self.metric == "cosine":
-            return False
-        columns = np.count_nonzero(np.ptp(self._rows, axis=0))
-        rows = min(len(self._first), LEARNING_ROWS)
-        return columns in LEARNED_COLUMNS and rows >= max(2 * columns, 10 * k)
-
-    def _learn(self, k: int, rng: np.random.Generator) -> None:
-        """Move the rows to a learned metric."""
-        rows: Any = self._rows
-        sample = rows[np.sort(rng.permutation(len(rows))[:LEARNING_ROWS])]
-        varying = np.eye(rows.shape[1])[:, np.ptp(rows, axis=0) > 0]
 
         def cluster(X: np.ndarray) -> np.ndarray:
             return self._compete(nearest(X, self.n_neighbors_).adaptive_graph(), k, rng).labels
 
-        self._transform = varying @ learning.learn(sample @ varying, cluster)
-        self._rows = rows @ self._transform
+        if valleys.dimension < FLAT:
+            graph = deepened(graph, neighbors)
+        if self.learn_metric and isinstance(space, Table) and space.learn_metric(k, cluster, rng):
+            graph = ORIGINAL * graph + space.neighbors(self.n_neighbors_).adaptive_graph()
+        found = self._compete(graph, k, rng)
+        labels = valleys.improve(graph, found.labels)
+        return graph, labels, found.stability if labels is found.labels else None
 
 
 def _check_count(name: str, value: Any) -> None:

@@ -1,13 +1,12 @@
 """From labels on the graph of distinct rows to an answer for every row."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
-from sklearn.metrics import pairwise_distances
 
 from ..detection import Plan, Result
 from ..detection.fit import fit_labels
@@ -19,7 +18,7 @@ MOST_PIECES = 2000  # whose distances, pair by pair, are quick to compute
 
 
 def join_nearest_pieces(
-    graph: sp.csr_array, labels: np.ndarray, rows: Any, metric: Any, params: dict[str, Any] | None
+    graph: sp.csr_array, labels: np.ndarray, distances: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
     """If clusters are unions of whole pieces of the graph, make them unions of near ones.
 
@@ -33,8 +32,8 @@ def join_nearest_pieces(
     central[piece[order]] = order
     if (labels[central][piece] != labels).any():
         return labels
-    gaps = pairwise_distances(rows[central], metric=metric, **(params or {}))
-    return cut_tree(linkage(squareform(gaps, checks=False), "average"), k)[piece, 0]
+    gaps = squareform(distances(central), checks=False)
+    return cut_tree(linkage(gaps, "average"), k)[piece, 0]
 
 
 def result_for_rows(

@@ -18,8 +18,13 @@ SMOOTHING_STEPS = 30
 CURVE = 1.6  # rows that spread in fewer directions than this form thin lines
 FLAT = 2.5  # rows that spread in fewer directions than this form lines and sheets
 SHALLOWEST = 0.2  # the highest pass that may still be a valley, on a sheet
-DEEP, CLEAR = 0.02, 10  # a pass this low, and this many times lower than the next, is beyond doubt
-RISE, HIGHEST = 0.15, 0.9  # how passes inside a cluster rise with each further dimension, and to what
+DISTINCT = 3  # there, it is beyond doubt if this many times lower than the next
+CRUMB = 3  # times the number of neighbours: a smaller patch is narrowed, as it may be chance
+DEEP, CLEAR = 0.02, 10  # the same two limits in more dimensions, where all passes are higher
+RISE, HIGHEST = (
+    0.15,
+    0.9,
+)  # how passes inside a cluster rise with each further dimension, and to what
 
 
 class Valleys(NamedTuple):
@@ -48,13 +53,29 @@ class Valleys(NamedTuple):
         return int(np.argmax(np.where(kept <= low + SHALLOWEST, step, -np.inf))) + 1
 
     def separate(self, count: int) -> bool:
-        """Say whether valleys alone divide the rows into `count` clusters."""
-        if count > len(self.joins) + 1:
-            return False
-        kept, crossed = np.r_[0, self.passes][count - 1], np.r_[self.passes, 1][count - 1]
+        """Say whether valleys divide the rows into `count` clusters, beyond doubt."""
+        kept, crossed = self._around(count)
         if self.dimension < FLAT:
-            return bool(kept <= SHALLOWEST)
-        return bool(count == 1 or (kept <= DEEP and crossed > CLEAR * max(kept, DEEP / 2)))
+            return count == 1 or (kept <= SHALLOWEST and crossed >= DISTINCT * kept)
+        return count == 1 or (kept <= DEEP and crossed > CLEAR * max(kept, DEEP / 2))
+
+    def improve(self, graph: sp.csr_array, labels: np.ndarray) -> np.ndarray:
+        """Return `labels`, or as many clusters between valleys if less weight leaves those."""
+        count = int(labels.max()) + 1
+        if self.dimension >= FLAT or self._around(count)[0] > SHALLOWEST:
+            return labels
+        edges = graph.tocoo()
+
+        def normalized_cut(labels: np.ndarray) -> float:
+            a, b = labels[edges.row].astype(np.intp), labels[edges.col]
+            return (edges.data / np.bincount(a, edges.data)[a])[a != b].sum()
+
+        return min(labels, self.cut(count), key=normalized_cut)
+
+    def _around(self, count: int) -> tuple[float, float]:
+        """Return the highest pass between `count` clusters, and the lowest inside them."""
+        passes = [0.0, *self.passes.tolist(), 1.0]
+        return (passes[count - 1], passes[count]) if count < len(passes) else (1.0, 1.0)
 
 
 def survey(
@@ -64,7 +85,7 @@ def survey(
     edges = sp.triu(graph, format="coo")
     u, v, radii = edges.row, edges.col, neighbors.radii()
     if (dimension := neighbors.dimension()) < CURVE:  # chance gaps would pass for valleys
-        radii = np.exp(graph @ np.log(radii) / np.maximum(graph.sum(axis=1), np.finfo(float).tiny))
+        radii = _averaged(graph, radii, steps=1)
     weights = edges.data * (np.median(radii) / np.maximum(radii[u], radii[v])) ** STEEPNESS
     patches, count = patches.astype(np.int32), int(patches.max()) + 1
     a, b = patches[u], patches[v]
@@ -73,8 +94,26 @@ def survey(
     u, v, weights = u[inside], v[inside], weights[inside]
     side = _halves(u, v, patches, rng)
     widths = np.bincount(patches[u], weights * (side[u] != side[v]), count)
-    joins, passes = _join(sp.csr_array(borders + borders.T), widths, np.bincount(patches))
+    sizes = np.bincount(patches)
+    widths = widths * np.minimum(sizes / (CRUMB * neighbors.indices.shape[1]), 1) ** 2
+    joins, passes = _join(sp.csr_array(borders + borders.T), widths, sizes)
     return Valleys(patches, joins, np.minimum.accumulate(passes)[::-1], dimension)
+
+
+def deepened(graph: sp.csr_array, neighbors: Neighbors) -> sp.csr_array:
+    """Weaken edges where rows are sparser than their surroundings, so that borders fall there."""
+    radii = neighbors.radii()
+    density = (_averaged(graph, radii, SMOOTHING_STEPS) / radii) ** STEEPNESS
+    lesser = np.minimum(np.repeat(density, np.diff(graph.indptr)), density[graph.indices])
+    return sp.csr_array((graph.data * lesser, graph.indices, graph.indptr), graph.shape)
+
+
+def _averaged(graph: sp.csr_array, radii: np.ndarray, steps: int) -> np.ndarray:
+    """Return the geometric mean of `radii` over where a random walk of `steps` ends."""
+    level, degree = np.log(radii), np.maximum(graph.sum(axis=1), np.finfo(float).tiny)
+    for _ in range(steps):
+        level = graph @ level / degree
+    return np.exp(level)
 
 
 def _halves(
@@ -96,7 +135,7 @@ def _halves(
 def _join(
     borders: sp.csr_array, widths: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return pairs (a, b), a joining b, and the pass of each. A group is as wide as its widest part."""
+    """Return pairs (a, b), a joining b, and their passes. A group is as wide as its widest part."""
     width, size = np.maximum(widths, np.finfo(np.float32).tiny).tolist(), sizes.tolist()
     lists = borders.tolil()
     around = {a: dict(zip(lists.rows[a], lists.data[a], strict=True)) for a in range(len(size))}
