@@ -125,12 +125,12 @@ def timed(model, rows, columns, spread):
 
 def alone(*arguments):
     """Fit in a new process, whose peak memory is then that of one fit."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(timed, *arguments).result()
 
 
 def speed(args):
-    """Spectral clustering gets LOBPCG: its default solver factorises the graph, far more slowly."""
+    """Spectral clustering gets LOBPCG, its solver for large graphs, and every core."""
     spectral = PEERS["spectral"](10).set_params(eigen_solver="lobpcg", n_jobs=-1)
     models = {"ours": nxc.CompetitionClustering(10, random_state=0), "spectral": spectral}
     rows = {
