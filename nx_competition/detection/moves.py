@@ -75,18 +75,16 @@ class Moves:
 
     def settle(self, found: Fit, resolution: float | None = None) -> np.ndarray:
         """Hold a soft contest over the borders. Return each node's leader, numbered as before."""
-        resolution = EASE * found.resolution if resolution is None else resolution
         return self.soft_contest(found, resolution)[:, 0].astype(np.uint32)
 
-    def soft_contest(
-        self, found: Fit, resolution: float, temper: float = TEMPER, a=APPEAL, s=SOFT_SWEEPS
-    ) -> np.ndarray:
+    def soft_contest(self, found: Fit, resolution: float | None = None) -> np.ndarray:
         """Return each node's strongest classes, packed with their shares."""
+        resolution = EASE * found.resolution if resolution is None else resolution
         state = np.zeros((self.net.size, SLOTS), np.uint64)
         state[:, 0] = found.labels | WHOLE_SHARE
         if found.contrast:
             mass = found.groups.rows.degree.copy()
-            rule = temper * found.contrast * self.net.unit, resolution / self.net.total, a
-            sweep(soft_sweeps, self.net, state, mass, s, 0.002, self.next_seed(), *rule)
+            rule = TEMPER * found.contrast * self.net.unit, resolution / self.net.total, APPEAL
+            sweep(soft_sweeps, self.net, state, mass, SOFT_SWEEPS, 0.002, self.next_seed(), *rule)
             self.tick()
         return state

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Evidence: TypeAlias = Literal["supported", "weak", "none"]
 
-WEAK_SCORE = 0.08  # random graphs save at most about nine tenths of what their partition costs
+WEAK_SCORE = 0.05  # random graphs save at most about nine tenths of what their partition costs
 WEAK_LENGTH = 20.0  # nats: too few to call a small graph random
 
 

@@ -26,8 +26,10 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
     found = _descend(moves, found, found.resolution, refine=False, soft=False)
     best = moves.harden(found.labels, found.resolution, tolerance=0.01)
     for _ in range(rounds):
-        before, parts = best, moves.split(best, best.resolution)
-        found = _descend(moves, parts, best.resolution, refine=True, soft=best.score > DOUBT)
+        before, doubt = best, best.score > DOUBT
+        # A partition in doubt may be too coarse to reveal the right resolution: start above it.
+        resolution = best.resolution / STEP if doubt else best.resolution
+        found = _descend(moves, moves.split(best, resolution), resolution, refine=True, soft=doubt)
         best = found if found.score < best.score else best
         if abs(best.length - before.length) <= STALL * abs(before.length):
             break

@@ -5,11 +5,10 @@ import scipy.sparse as sp
 
 from .contests import flow_contest
 from .fit import fit_labels
-from .moves import Moves
+from .moves import TEMPER, Moves
 from .network import Network, deaf
 from .sweeps import SLOTS
 
-CALIBRATED = (0.45, 0.4, 1.0, 8)
 
 
 def membership(
@@ -22,10 +21,11 @@ def membership(
     found = fit_labels(net, labels, count)
     if certain is not None:
         net = deaf(net, certain)
-    t, a, g, s = CALIBRATED
-    state = Moves(net, flow_contest, 0).soft_contest(found, found.resolution * g, t, a, s)
+    state = Moves(net, flow_contest, 0).soft_contest(found)
     classes = np.c_[labels, state.astype(np.uint32)]
-    shares = np.c_[np.zeros(n), state.view(np.float32)[:, 1::2]]
+    # Tempering keeps echoes out of what neighbours say. A node's own verdict needs none.
+    shares = np.c_[np.zeros(n), state.view(np.float32)[:, 1::2] ** (1 / TEMPER)]
+    shares /= shares.sum(axis=1, keepdims=True)
     mine = classes == labels[:, None]
     # Where another community leads, the honest answer is a draw between the two.
     own, leader = (shares * mine).sum(axis=1), shares[:, 1].copy()
