@@ -9,6 +9,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 Seed: TypeAlias = (
     int | np.integer | np.random.Generator | np.random.RandomState | random.Random | None
@@ -36,6 +38,21 @@ def compiled(**options: Any) -> Callable[[F], F]:
 
 kernel = compiled()
 inline = compiled(forceinline=True, _nrt=False)  # for small helpers that allocate nothing
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """In a kernel, ask for ``array.flat[position]`` to be brought into the cache. Never faults."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address = builder.bitcast(builder.gep(data, [values[1]]), byte)
+        builder.call(function, [address, flag(0), flag(3), flag(1)])  # read, keep close, data
+
+    return numba.void(array, position), generate
 
 
 def generator(seed: Seed) -> np.random.Generator:

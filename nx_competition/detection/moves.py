@@ -43,7 +43,9 @@ class Moves:
     ) -> int:
         """Move nodes between groups by modularity, in place. Return the number of groups left."""
         mass, penalty = np.bincount(labels, net.rows.degree), resolution / net.total
-        sweep(hard_sweeps, net, labels, mass, sweeps, tolerance, self.next_seed(), penalty)
+        # Two groups in different halves would each join the other, and so never merge.
+        seed, halves = self.next_seed(), net is self.net
+        sweep(hard_sweeps, net, labels, mass, sweeps, tolerance, seed, penalty, in_halves=halves)
         self.tick()
         return compact(labels)
 
@@ -59,6 +61,8 @@ class Moves:
                 break
             merged = level if merged is None else level.take(merged)
             groups = quotient(groups, level, count)
+            if count > 0.98 * len(level):
+                break
         return fit(labels if merged is None else merged.take(labels), groups)
 
     def split(self, found: Fit, resolution: float) -> Fit:
@@ -68,10 +72,10 @@ class Moves:
         parts = self.merge(labels, quotient(inner, labels, count), resolution)
         return fit_labels(self.net, parts.labels, parts.groups.size)
 
-    def harden(self, labels: np.ndarray, resolution: float, tolerance: float = 0.005) -> Fit:
+    def harden(self, labels: np.ndarray, resolution: float) -> Fit:
         """Move single nodes across borders."""
         labels = labels.copy()
-        return fit_labels(self.net, labels, self.move(self.net, labels, resolution, 8, tolerance))
+        return fit_labels(self.net, labels, self.move(self.net, labels, resolution, 8, 0.005))
 
     def settle(self, found: Fit, resolution: float | None = None) -> np.ndarray:
         """Hold a soft contest over the borders. Return each node's leader, numbered as before."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime import in_threads, kernel
+from ..runtime import in_threads, kernel, prefetch
 
 THREADED_ARCS = 60_000  # below this, waking a thread costs more than it saves
 CHUNK_ARCS = 4_000_000  # about the most that one kernel call reads, so that Ctrl-C gets through
@@ -147,6 +147,9 @@ def _fill_quotient(
         tally[g] = 1.0  # so that a group is never listed as its own neighbour
         for p in range(U(bounds[g]), U(bounds[g + 1])):
             i = order[p]
+            prefetch(rows.heads, U(rows.starts[order[min(p + U(3), U(len(order) - 1))]]))
+            prefetch(rows.starts, U(order[min(p + U(8), U(len(order) - 1))]))
+            prefetch(rows.ends, U(order[min(p + U(8), U(len(order) - 1))]))
             within += hidden[i]
             for e in range(U(rows.starts[i]), U(rows.ends[i])):
                 c = labels[rows.heads[e]]

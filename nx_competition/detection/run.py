@@ -102,8 +102,7 @@ class _Run:
             return self.with_isolates(np.empty(0, np.uint32), k)
         found = self.search()
         if k is None:
-            settle = self.plan.soft and self.plan.resolution is None
-            labels = self.moves.settle(found) if settle else found.labels
+            labels = self.polish(found)
             return self.with_isolates(pieces(self.net, labels), k)
         # Isolates count towards k only if they all can, beside the communities found.
         beside = k - (self.whole.size - self.net.size)
@@ -114,6 +113,17 @@ class _Run:
                 other = exactly(self.moves, self.search(), wanted)
                 best = other if other.length < best.length else best
         return self.with_isolates(self.note(best).labels, k)
+
+    def polish(self, found: Fit) -> np.ndarray:
+        """Settle the borders a last time, or in a hurry move nodes across them."""
+        if self.plan.resolution is not None:
+            return found.labels
+        if self.plan.soft:
+            labels = self.moves.settle(found)
+            return labels if labels.min() < labels.max() else found.labels  # noise melts into one
+        labels = found.labels.copy()
+        self.moves.move(self.net, labels, found.resolution, sweeps=3, tolerance=0.01)
+        return labels
 
     def with_isolates(self, labels: np.ndarray, k: int | None) -> np.ndarray:
         """Leave isolates alone as far as `k` allows, and put the rest in the largest community."""

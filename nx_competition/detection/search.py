@@ -23,42 +23,64 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
     found = fit_labels(moves.net, labels, count)
     if resolution is not None:
         return _at_resolution(moves, found, rounds, resolution)
-    found = _descend(moves, found, found.resolution, refine=False, soft=False)
-    best = moves.harden(found.labels, found.resolution, tolerance=0.01)
+    best = _descend(moves, found, found.resolution)
+    best = moves.harden(best.labels, best.resolution) if rounds else best
     for _ in range(rounds):
-        before, doubt = best, best.score > DOUBT
-        # A partition in doubt may be too coarse to reveal the right resolution: start above it.
-        resolution = best.resolution / STEP if doubt else best.resolution
-        found = _descend(moves, moves.split(best, resolution), resolution, refine=True, soft=doubt)
+        before = best
+        if best.score > DOUBT:
+            # The partition may be too coarse to reveal the right resolution: start above it.
+            resolution = best.resolution / STEP
+            found = _descend_settling(moves, moves.split(best, resolution), resolution)
+        else:
+            found = _descend(moves, moves.split(best, best.resolution), best.resolution)
+            found = moves.harden(found.labels, found.resolution)
         best = found if found.score < best.score else best
         if abs(best.length - before.length) <= STALL * abs(before.length):
             break
     return best
 
 
-def _descend(moves: Moves, found: Fit, resolution: float, refine: bool, soft: bool) -> Fit:
-    """Merge at ever lower resolutions, and return the best partition on the way.
+def _descend(moves: Moves, found: Fit, resolution: float) -> Fit:
+    """Merge at ever lower resolutions while L falls. Only the quotient graph is read."""
+    found = best = moves.merge(found.labels, found.groups, resolution)
+    for _ in range(MAX_STEPS):
+        if _is_last(found):
+            break
+        resolution *= STEP
+        before, found = found, moves.merge(found.labels, found.groups, resolution)
+        best = found if found.score < best.score else best
+        enough = STALL / 4 * abs(before.length) if best.score < DOUBT else -1e-9
+        if before.length - found.length < enough and best.contrast:
+            break
+    return best if best.contrast else found
+
+
+def _descend_settling(moves: Moves, found: Fit, resolution: float) -> Fit:
+    """Merge and settle at ever lower resolutions, and return the best partition on the way.
 
     L may rise before it falls, when a large sparse community has been shattered.
     """
-    slack = SLACK * moves.net.size if refine else 0.0
-    best = None
+    found = best = _refine(moves, moves.merge(found.labels, found.groups, resolution), resolution)
     for _ in range(MAX_STEPS):
-        merged = moves.merge(found.labels, found.groups, resolution)
-        if best is None or merged.groups.size < found.groups.size:
-            if best and (merged.groups.size == 1 or merged.length > best.length + slack):
-                break
-            found = _refine(moves, merged, resolution, soft) if refine else merged
-            best = found if best is None or found.score < best.score else best
-        if not found.groups.arcs or (found.groups.size == 2 and found.contrast):
+        if _is_last(found):
             break
         resolution *= STEP
-    assert best is not None
+        merged = moves.merge(found.labels, found.groups, resolution)
+        if merged.groups.size == 1 or merged.length > best.length + SLACK * moves.net.size:
+            break
+        if merged.groups.size < found.groups.size:
+            found = _refine(moves, merged, resolution)
+            best = found if found.score < best.score else best
     return best
 
 
-def _refine(moves: Moves, found: Fit, resolution: float, soft: bool) -> Fit:
-    if soft and found.contrast:
+def _is_last(found: Fit) -> bool:
+    """Say whether any further merge is impossible, or would only give up the last border."""
+    return not found.groups.arcs or (found.groups.size == 2 and found.contrast > 0)
+
+
+def _refine(moves: Moves, found: Fit, resolution: float) -> Fit:
+    if found.contrast:
         labels = moves.settle(found, resolution)
         settled = fit_labels(moves.net, labels, compact(labels))
         settled = moves.merge(labels, settled.groups, resolution)

@@ -1,7 +1,8 @@
 """Sweeps: each node in turn hears its neighbours' classes and updates its own.
 
 Three rules share the pattern: `flow_sweeps` (the edge contest), `soft_sweeps` (settling) and
-`hard_sweeps` (moves by modularity). `mass` is each class's volume, kept as a running total.
+`hard_sweeps` (moves by modularity). `mass` is each class's volume, kept as a running total. `calm`
+is how much a node's neighbours may still change before it needs another look.
 """
 
 from collections.abc import Callable
@@ -9,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime import in_threads, inline, kernel
-from .network import THREADED_ARCS, Network, Rows, U, spans
+from ..runtime import in_threads, inline, kernel, prefetch
+from .network import CHUNK_ARCS, THREADED_ARCS, Network, Rows, U, spans
 
 SLOTS = 4  # classes that a node remembers while settling
 FAINT = -4.0  # a class this far behind the leader, in log odds, is forgotten
 STIR = 0.08  # a change of share that is worth waking the neighbours for
 
 WHOLE_SHARE = np.array([0, 1], np.float32).view(np.uint64)[0]  # `pack(0, 1)`
+AHEAD = 24  # arcs
 NO_KEY = -(2**63)
 ODD = 0x9E3779B1  # scrambles class numbers, so that ties do not follow the order of the nodes
 ODD_INVERSE = pow(ODD, -1, 2**32)
@@ -31,37 +33,43 @@ def sweep(
     tolerance: float,
     seed: int,
     *parameters: float,
+    in_halves: bool = True,
 ) -> None:
     """Apply `rule` until at most a share `tolerance` of nodes change class, or for `sweeps`.
 
     A large graph is swept in two halves at once. Each sees its own updates as they happen and the
     other's after the sweep, so the outcome does not depend on threads.
     """
-    rows, few = net.rows, int(tolerance * net.size)
-    awake = np.empty(net.size, np.uint8)
-    awake.fill(1)
-    if net.arcs >= THREADED_ARCS:
+    rows, few, calm = net.rows, int(tolerance * net.size), np.zeros(net.size, np.float32)
+    if in_halves and net.arcs >= THREADED_ARCS:
         steps = spans(rows.starts, net.arcs)
         middle = steps[0][1][0]
-        states, masses, wakes = (state, state.copy()), (mass, mass.copy()), (awake, awake.copy())
+        sides = (state, mass, calm), (state.copy(), mass.copy(), calm.copy())
+        other_state, other_mass, other_calm = sides[1]
 
         def half(job: tuple[int, tuple[int, int]]) -> int:
             side, span = job
-            return rule(
-                *span, rows, states[side], masses[side], wakes[side], 1, 0, seed, *parameters
-            )
+            return rule(*span, rows, *sides[side], 1, 0, seed, *parameters)
 
-        while sweeps and np.count_nonzero(awake) * net.arcs >= THREADED_ARCS * net.size / 2:
+        while sweeps and np.count_nonzero(calm <= 0) * net.arcs >= THREADED_ARCS * net.size / 2:
             sweeps, seed, before = sweeps - 1, seed + 1, mass.copy()
-            awake[middle:] = wakes[1][:middle] = 0
+            other_calm[middle:] = calm[middle:]
+            calm[middle:] = other_calm[:middle] = 0
             changed = sum(sum(in_threads(half, enumerate(step))) for step in steps)
-            state[middle:], states[1][:middle] = states[1][middle:], state[:middle]
-            mass[:] = masses[1][:] = mass + masses[1] - before
-            awake[:] = wakes[1][:] = awake | wakes[1]
+            state[middle:], other_state[:middle] = other_state[middle:], state[:middle]
+            mass += other_mass - before
+            other_mass[:] = mass
+            calm += other_calm
             if changed <= few:
                 return
-    if sweeps:
-        rule(0, net.size, rows, state, mass, awake, sweeps, few, seed + 1, *parameters)
+    if net.arcs < CHUNK_ARCS:
+        rule(0, net.size, rows, state, mass, calm, sweeps, few, seed + 1, *parameters)
+        return
+    chunks = [span for step in spans(rows.starts, net.arcs) for span in step]
+    for turn in range(1, sweeps + 1):
+        arguments = rows, state, mass, calm, 1, 0, seed + turn, *parameters
+        if sum(rule(*span, *arguments) for span in chunks) <= few:
+            return
 
 
 @inline
@@ -87,6 +95,12 @@ def _unkey(key: Any) -> tuple[Any, Any]:
     bits = key >> 32
     score = np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF)).view(np.float32)
     return score, np.uint32(key * ODD_INVERSE & 0xFFFFFFFF)
+
+
+@inline
+def _ahead(rows: Rows, e: Any) -> Any:
+    """The neighbour that will be read a little after arc `e`."""
+    return U(rows.heads[min(e + U(AHEAD), U(len(rows.heads) - 1))])
 
 
 @kernel
@@ -125,7 +139,7 @@ def flow_sweeps(
     rows: Rows,
     state: np.ndarray,
     mass: np.ndarray,
-    awake: np.ndarray,
+    calm: np.ndarray,
     sweeps: int,
     few: int,
     seed: int,
@@ -149,7 +163,9 @@ def flow_sweeps(
             start = U(rows.starts[i])
             count = U(rows.ends[i]) - start
             for t in range(count):
+                prefetch(state, _ahead(rows, start + t))
                 heard[t] = word = state[rows.heads[start + t]]
+                prefetch(mass, U(np.uint32(word)))
                 sent = _share(word) * rows.weights[start + t] if weighted else _share(word)
                 tally[np.uint32(word)] += sent
             own, d = np.uint32(state[i]), rows.degree[i]
@@ -180,7 +196,7 @@ def soft_sweeps(
     rows: Rows,
     state: np.ndarray,
     mass: np.ndarray,
-    awake: np.ndarray,
+    calm: np.ndarray,
     sweeps: int,
     few: int,
     seed: int,
@@ -203,11 +219,12 @@ def soft_sweeps(
             prior[c] = appeal * np.log(max(mass[c], 1e-30))
         changed = 0
         for i in order:
-            if not awake[i] or rows.starts[i] == rows.ends[i]:
+            if calm[i] > 0 or rows.starts[i] == rows.ends[i]:
                 continue
-            awake[i], length = 0, U(0)
+            length = U(0)
             for e in range(U(rows.starts[i]), U(rows.ends[i])):
                 j = rows.heads[e]
+                prefetch(state, _ahead(rows, e) * U(SLOTS))
                 for s in range(SLOTS):  # copy all, keep those with a share: no branch to guess
                     word = state[j, s]
                     if weighted:
@@ -243,9 +260,12 @@ def soft_sweeps(
                 state[i, s] = pack(c, share)
                 mass[c] += d * share
             changed += leader != np.uint32(before)
-            if leader != np.uint32(before) or abs(1 / total - _share(before)) > STIR:
+            lead = top - (_unkey(k1)[0] if k1 != NO_KEY else prior[leader])
+            calm[i] = max(lead + FAINT, STIR) / gain
+            shift = 1 if leader != np.uint32(before) else abs(1 / total - _share(before))
+            if shift > STIR:
                 for e in range(U(rows.starts[i]), U(rows.ends[i])):
-                    awake[rows.heads[e]] = 1
+                    calm[rows.heads[e]] -= 2 * shift * (rows.weights[e] if weighted else 1)
         if changed <= few and turn > 0:
             break
     return changed
@@ -258,7 +278,7 @@ def hard_sweeps(
     rows: Rows,
     labels: np.ndarray,
     mass: np.ndarray,
-    awake: np.ndarray,
+    calm: np.ndarray,
     sweeps: int,
     few: int,
     seed: int,
@@ -272,28 +292,31 @@ def hard_sweeps(
         _shuffle(order, first, seed + turn)
         changed = 0
         for i in order:
-            if not awake[i]:
+            if calm[i] > 0:
                 continue
-            awake[i], start = 0, U(rows.starts[i])
+            start = U(rows.starts[i])
             count = U(rows.ends[i]) - start
             for t in range(count):
+                prefetch(labels, _ahead(rows, start + t))
                 heard[t] = c = labels[rows.heads[start + t]]
                 tally[c] += rows.weights[start + t] if weighted else np.float32(1)
             own, d = labels[i], rows.degree[i]
             cost = penalty * d
             stay = tally[own] - cost * (mass[own] - d)
-            best = _key(stay + 1e-6 * abs(stay), own)  # the margin keeps rounding from moving it
+            tally[own], best = 0, _key(-np.inf, own)
             for t in range(count):
                 best = max(best, _key(tally[heard[t]] - cost * mass[heard[t]], heard[t]))
                 tally[heard[t]] = 0
-            c = _unkey(best)[1]
-            if c != own:
+            gain, c = _unkey(best)
+            calm[i] = max(stay - max(gain, 0), 1e-6 * d)
+            if c != own and gain > stay + 1e-6 * abs(stay):  # more than rounding
                 labels[i] = c
                 mass[own] -= d
                 mass[c] += d
                 changed += 1
-                for t in range(count):
-                    awake[rows.heads[start + t]] |= heard[t] != c
+                for t in range(count):  # a rival gains w, and the class that it left loses w
+                    w = rows.weights[start + t] if weighted else np.float32(1)
+                    calm[rows.heads[start + t]] -= w * np.float32((heard[t] != c) + (heard[t] == own))
         if changed <= few:
             break
     return changed
