@@ -49,7 +49,8 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
-        address = builder.bitcast(builder.gep(data, [values[1]]), byte)
+        offset = context.cast(builder, values[1], position, numba.uintp)
+        address = builder.bitcast(builder.gep(data, [offset]), byte)
         builder.call(function, [address, flag(0), flag(3), flag(1)])  # read, keep close, data
 
     return numba.void(array, position), generate

@@ -31,7 +31,7 @@ MOVES_PER_CALL = 1 << 20
 def flow_contest(net: Network, seed: int) -> np.ndarray:
     """Edge domination in which every node starts a class of its own."""
     state = singletons(net) | WHOLE_SHARE
-    mass = net.rows.degree.copy()
+    mass = net.rows.degree
     sweep(flow_sweeps, net, state, mass, FLOW_SWEEPS, 0, seed, COMPETITION, 1 / net.total)
     return state.astype(np.uint32)
 

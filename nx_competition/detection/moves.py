@@ -87,7 +87,7 @@ class Moves:
         state = np.zeros((self.net.size, SLOTS), np.uint64)
         state[:, 0] = found.labels | WHOLE_SHARE
         if found.contrast:
-            mass = found.groups.rows.degree.copy()
+            mass = found.groups.rows.degree
             rule = TEMPER * found.contrast * self.net.unit, resolution / self.net.total, APPEAL
             sweep(soft_sweeps, self.net, state, mass, SOFT_SWEEPS, 0.002, self.next_seed(), *rule)
             self.tick()

@@ -12,6 +12,7 @@ from ..runtime import in_threads, kernel, prefetch
 
 THREADED_ARCS = 60_000  # below this, waking a thread costs more than it saves
 CHUNK_ARCS = 4_000_000  # about the most that one kernel call reads, so that Ctrl-C gets through
+CACHED = 50_000  # nodes or classes, above which it pays to fetch memory ahead of its use
 U = np.uint64  # Numba checks signed indices for wrap-around, which slows the inner loops
 
 
@@ -147,9 +148,14 @@ def _fill_quotient(
         tally[g] = 1.0  # so that a group is never listed as its own neighbour
         for p in range(U(bounds[g]), U(bounds[g + 1])):
             i = order[p]
-            prefetch(rows.heads, U(rows.starts[order[min(p + U(3), U(len(order) - 1))]]))
-            prefetch(rows.starts, U(order[min(p + U(8), U(len(order) - 1))]))
-            prefetch(rows.ends, U(order[min(p + U(8), U(len(order) - 1))]))
+            if len(order) > CACHED and p + U(16) < len(order):  # members lie all over memory
+                prefetch(rows.starts, order[p + U(16)])
+                prefetch(rows.ends, order[p + U(16)])
+                prefetch(hidden, order[p + U(16)])
+                prefetch(rows.heads, rows.starts[order[p + U(6)]])
+                prefetch(rows.heads, rows.ends[order[p + U(6)]])
+                for e in range(U(rows.starts[order[p + U(2)]]), U(rows.ends[order[p + U(2)]])):
+                    prefetch(labels, rows.heads[e])
             within += hidden[i]
             for e in range(U(rows.starts[i]), U(rows.ends[i])):
                 c = labels[rows.heads[e]]

@@ -1,8 +1,8 @@
 """Sweeps: each node in turn hears its neighbours' classes and updates its own.
 
 Three rules share the pattern: `flow_sweeps` (the edge contest), `soft_sweeps` (settling) and
-`hard_sweeps` (moves by modularity). `mass` is each class's volume, kept as a running total. `calm`
-is how much a node's neighbours may still change before it needs another look.
+`hard_sweeps` (moves by modularity). A class's mass is its volume, kept as a running total.
+`calm` is how much a node's neighbours may still change before it needs another look.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime import in_threads, inline, kernel, prefetch
-from .network import CHUNK_ARCS, THREADED_ARCS, Network, Rows, U, spans
+from .network import CACHED, CHUNK_ARCS, THREADED_ARCS, Network, Rows, U, spans
 
 SLOTS = 4  # classes that a node remembers while settling
 FAINT = -4.0  # a class this far behind the leader, in log odds, is forgotten
@@ -19,6 +19,7 @@ STIR = 0.08  # a change of share that is worth waking the neighbours for
 
 WHOLE_SHARE = np.array([0, 1], np.float32).view(np.uint64)[0]  # `pack(0, 1)`
 AHEAD = 24  # arcs
+MASS, TALLY = 0, 1  # columns of the table of classes: side by side, they are one read
 NO_KEY = -(2**63)
 ODD = 0x9E3779B1  # scrambles class numbers, so that ties do not follow the order of the nodes
 ODD_INVERSE = pow(ODD, -1, 2**32)
@@ -41,33 +42,35 @@ def sweep(
     other's after the sweep, so the outcome does not depend on threads.
     """
     rows, few, calm = net.rows, int(tolerance * net.size), np.zeros(net.size, np.float32)
+    table = np.zeros((len(mass), 2))
+    table[:, MASS] = mass
     if in_halves and net.arcs >= THREADED_ARCS:
         steps = spans(rows.starts, net.arcs)
         middle = steps[0][1][0]
-        sides = (state, mass, calm), (state.copy(), mass.copy(), calm.copy())
-        other_state, other_mass, other_calm = sides[1]
+        sides = (state, table, calm), (state.copy(), table.copy(), calm.copy())
+        other_state, other_table, other_calm = sides[1]
 
         def half(job: tuple[int, tuple[int, int]]) -> int:
             side, span = job
             return rule(*span, rows, *sides[side], 1, 0, seed, *parameters)
 
         while sweeps and np.count_nonzero(calm <= 0) * net.arcs >= THREADED_ARCS * net.size / 2:
-            sweeps, seed, before = sweeps - 1, seed + 1, mass.copy()
+            sweeps, seed, before = sweeps - 1, seed + 1, table.copy()
             other_calm[middle:] = calm[middle:]
             calm[middle:] = other_calm[:middle] = 0
             changed = sum(sum(in_threads(half, enumerate(step))) for step in steps)
             state[middle:], other_state[:middle] = other_state[middle:], state[:middle]
-            mass += other_mass - before
-            other_mass[:] = mass
+            table += other_table - before
+            other_table[:] = table
             calm += other_calm
             if changed <= few:
                 return
     if net.arcs < CHUNK_ARCS:
-        rule(0, net.size, rows, state, mass, calm, sweeps, few, seed + 1, *parameters)
+        rule(0, net.size, rows, state, table, calm, sweeps, few, seed + 1, *parameters)
         return
     chunks = [span for step in spans(rows.starts, net.arcs) for span in step]
     for turn in range(1, sweeps + 1):
-        arguments = rows, state, mass, calm, 1, 0, seed + turn, *parameters
+        arguments = rows, state, table, calm, 1, 0, seed + turn, *parameters
         if sum(rule(*span, *arguments) for span in chunks) <= few:
             return
 
@@ -98,16 +101,26 @@ def _unkey(key: Any) -> tuple[Any, Any]:
 
 
 @inline
-def _ahead(rows: Rows, e: Any) -> Any:
-    """The neighbour that will be read a little after arc `e`."""
-    return U(rows.heads[min(e + U(AHEAD), U(len(rows.heads) - 1))])
+def _ahead(rows: Rows, e: Any, arcs: int) -> Any:
+    """The neighbour that will be read `arcs` after arc `e`."""
+    return U(rows.heads[min(e + U(arcs), U(len(rows.heads) - 1))])
+
+
+@inline
+def _fetch(rows: Rows, e: Any, state: np.ndarray, table: np.ndarray) -> None:
+    """On a large graph, ask early for a neighbour's class, and then for that class's row."""
+    if len(state) > CACHED:
+        prefetch(state, _ahead(rows, e, 2 * AHEAD))
+    if len(table) > 2 * CACHED:
+        j = min(_ahead(rows, e, AHEAD), U(len(state) - 1))  # a gap between rows holds anything
+        prefetch(table, U(2) * np.uint32(state[j]))
 
 
 @kernel
 def _shuffle(order: np.ndarray, first: int, seed: int) -> None:
     """Fill `order` with the nodes from `first` on, shuffled in runs that keep reads close."""
     n = len(order)
-    run = min(1 + n // 1024, 32)
+    run = min(1 + n // 1024, 128)
     runs = np.empty((n + run - 1) // run, np.int64)
     state = U(seed) * U(0x9E3779B97F4A7C15) + U(first)
     for r in range(len(runs)):
@@ -123,13 +136,13 @@ def _shuffle(order: np.ndarray, first: int, seed: int) -> None:
 
 
 @kernel
-def _scratch(first: int, stop: int, rows: Rows, classes: int, slots: int) -> tuple[Any, Any, Any]:
-    """Room for the order of visits, the classes that one node hears, and a tally by class."""
+def _scratch(first: int, stop: int, rows: Rows, slots: int) -> tuple[Any, Any]:
+    """Room for the order of visits, and for the classes that one node hears."""
     longest = 0
     for i in range(first, stop):
         longest = max(longest, np.int64(rows.ends[i]) - np.int64(rows.starts[i]))
     heard = np.empty(slots * longest + 1, np.uint64)
-    return np.empty(stop - first, np.uint32), heard, np.zeros(classes, np.float32)
+    return np.empty(stop - first, np.uint32), heard
 
 
 @kernel
@@ -138,7 +151,7 @@ def flow_sweeps(
     stop: int,
     rows: Rows,
     state: np.ndarray,
-    mass: np.ndarray,
+    table: np.ndarray,
     calm: np.ndarray,
     sweeps: int,
     few: int,
@@ -153,7 +166,7 @@ def flow_sweeps(
     (inflow - penalty d mass)² / mass, so that large classes must bring more than chance would; u is
     the leader's part of the two highest strengths. `state` packs the class with u (1 - λ + λu).
     """
-    order, heard, tally = _scratch(first, stop, rows, len(mass), np.int64(1))
+    order, heard = _scratch(first, stop, rows, np.int64(1))
     weighted = len(rows.weights) > 0
     changed = 0
     for turn in range(sweeps):
@@ -163,26 +176,25 @@ def flow_sweeps(
             start = U(rows.starts[i])
             count = U(rows.ends[i]) - start
             for t in range(count):
-                prefetch(state, _ahead(rows, start + t))
+                _fetch(rows, start + t, state, table)
                 heard[t] = word = state[rows.heads[start + t]]
-                prefetch(mass, U(np.uint32(word)))
                 sent = _share(word) * rows.weights[start + t] if weighted else _share(word)
-                tally[np.uint32(word)] += sent
+                table[np.uint32(word), TALLY] += sent
             own, d = np.uint32(state[i]), rows.degree[i]
-            mass[own] -= d
-            cost = np.float32(penalty * d)
+            table[own, MASS] -= d
+            cost = penalty * d
             best = second = _key(1e-37, own)
             for t in range(count):
                 c = np.uint32(heard[t])
-                held = np.float32(abs(mass[c]))
-                surplus = max(tally[c] - cost * held, np.float32(0))
-                key = _key(surplus * surplus / (held + np.float32(d)), c)
-                tally[c] = 0
+                held = abs(table[c, MASS])
+                surplus = max(table[c, TALLY] - cost * held, 0)
+                key = _key(surplus * surplus / (held + d), c)
+                table[c, TALLY] = 0
                 second, best = max(second, min(best, key)), max(best, key)
             strength, c = _unkey(best)
             u = strength / (strength + _unkey(second)[0])
             state[i] = pack(c, u * (1 - competition + competition * u))
-            mass[c] += d
+            table[c, MASS] += d
             changed += c != own
         if changed <= few:
             break
@@ -195,7 +207,7 @@ def soft_sweeps(
     stop: int,
     rows: Rows,
     state: np.ndarray,
-    mass: np.ndarray,
+    table: np.ndarray,
     calm: np.ndarray,
     sweeps: int,
     few: int,
@@ -208,15 +220,15 @@ def soft_sweeps(
 
     `state` packs each node's `SLOTS` strongest classes with their shares, leader first.
     """
-    order, heard, tally = _scratch(first, stop, rows, len(mass), np.int64(SLOTS))
-    prior = np.empty(len(mass), np.float32)
+    order, heard = _scratch(first, stop, rows, np.int64(SLOTS))
+    prior = np.empty(len(table), np.float32)
     odds = np.empty(SLOTS, np.float32)
     weighted = len(rows.weights) > 0
     changed = 0
     for turn in range(sweeps):
         _shuffle(order, first, seed + turn)
-        for c in range(len(mass)):
-            prior[c] = appeal * np.log(max(mass[c], 1e-30))
+        for c in range(len(table)):
+            prior[c] = appeal * np.log(max(table[c, MASS], 1e-30))
         changed = 0
         for i in order:
             if calm[i] > 0 or rows.starts[i] == rows.ends[i]:
@@ -224,7 +236,7 @@ def soft_sweeps(
             length = U(0)
             for e in range(U(rows.starts[i]), U(rows.ends[i])):
                 j = rows.heads[e]
-                prefetch(state, _ahead(rows, e) * U(SLOTS))
+                prefetch(state, _ahead(rows, e, AHEAD) * U(SLOTS))
                 for s in range(SLOTS):  # copy all, keep those with a share: no branch to guess
                     word = state[j, s]
                     if weighted:
@@ -235,16 +247,16 @@ def soft_sweeps(
             count = U(0)
             for t in range(length):
                 heard[count] = word = heard[t]
-                count += U(np.float32(tally[np.uint32(word)]).view(np.uint32) == 0)
-                tally[np.uint32(word)] += _share(word)
+                count += U(np.float64(table[np.uint32(word), TALLY]).view(np.uint64) == 0)
+                table[np.uint32(word), TALLY] += _share(word)
             d, before = rows.degree[i], state[i, 0]
             for s in range(SLOTS):
-                mass[np.uint32(state[i, s])] -= d * _share(state[i, s])
+                table[np.uint32(state[i, s]), MASS] -= d * _share(state[i, s])
             k0 = k1 = k2 = k3 = NO_KEY
             for t in range(count):
                 c = np.uint32(heard[t])
-                key = _key(gain * (tally[c] - penalty * d * mass[c]) + prior[c], c)
-                tally[c] = 0
+                key = _key(gain * (table[c, TALLY] - penalty * d * table[c, MASS]) + prior[c], c)
+                table[c, TALLY] = 0
                 k0, key = max(k0, key), min(k0, key)
                 k1, key = max(k1, key), min(k1, key)
                 k2, key = max(k2, key), min(k2, key)
@@ -258,7 +270,7 @@ def soft_sweeps(
             for s in range(SLOTS):
                 c, share = _unkey(keys[s])[1] if odds[s] else leader, odds[s] / total
                 state[i, s] = pack(c, share)
-                mass[c] += d * share
+                table[c, MASS] += d * share
             changed += leader != np.uint32(before)
             lead = top - (_unkey(k1)[0] if k1 != NO_KEY else prior[leader])
             calm[i] = max(lead + FAINT, STIR) / gain
@@ -277,7 +289,7 @@ def hard_sweeps(
     stop: int,
     rows: Rows,
     labels: np.ndarray,
-    mass: np.ndarray,
+    table: np.ndarray,
     calm: np.ndarray,
     sweeps: int,
     few: int,
@@ -285,7 +297,7 @@ def hard_sweeps(
     penalty: float,
 ) -> int:
     """Move each node to the class with the highest Σ w - penalty d mass, if that beats its own."""
-    order, heard, tally = _scratch(first, stop, rows, len(mass), np.int64(1))
+    order, heard = _scratch(first, stop, rows, np.int64(1))
     weighted = len(rows.weights) > 0
     changed = 0
     for turn in range(sweeps):
@@ -297,22 +309,22 @@ def hard_sweeps(
             start = U(rows.starts[i])
             count = U(rows.ends[i]) - start
             for t in range(count):
-                prefetch(labels, _ahead(rows, start + t))
+                _fetch(rows, start + t, labels, table)
                 heard[t] = c = labels[rows.heads[start + t]]
-                tally[c] += rows.weights[start + t] if weighted else np.float32(1)
+                table[c, TALLY] += rows.weights[start + t] if weighted else np.float32(1)
             own, d = labels[i], rows.degree[i]
             cost = penalty * d
-            stay = tally[own] - cost * (mass[own] - d)
-            tally[own], best = 0, _key(-np.inf, own)
+            stay = table[own, TALLY] - cost * (table[own, MASS] - d)
+            table[own, TALLY], best = 0, _key(-np.inf, own)
             for t in range(count):
-                best = max(best, _key(tally[heard[t]] - cost * mass[heard[t]], heard[t]))
-                tally[heard[t]] = 0
+                best = max(best, _key(table[heard[t], TALLY] - cost * table[heard[t], MASS], heard[t]))
+                table[heard[t], TALLY] = 0
             gain, c = _unkey(best)
             calm[i] = max(stay - max(gain, 0), 1e-6 * d)
             if c != own and gain > stay + 1e-6 * abs(stay):  # more than rounding
                 labels[i] = c
-                mass[own] -= d
-                mass[c] += d
+                table[own, MASS] -= d
+                table[c, MASS] += d
                 changed += 1
                 for t in range(count):  # a rival gains w, and the class that it left loses w
                     w = rows.weights[start + t] if weighted else np.float32(1)
