@@ -77,10 +77,15 @@ def test_the_learned_metric_sees_through_columns_of_noise():
     assert ari(model(4), X, truth) > max(0.7, ari(model(4, learn_metric=False), X, truth) + 0.15)
 
 
+def test_ratings_are_not_clustered_by_the_values_of_one_column():
+    X, truth = datasets.make_blobs(800, 6, centers=3, cluster_std=3, random_state=0)
+    assert ari(model(3), scale(np.round(X / 5).clip(-2, 2)), truth) > 0.75
+
+
 def test_without_shrinkage_the_leading_direction_is_fishers(monkeypatch):
     X, truth = datasets.load_wine(return_X_y=True)
     monkeypatch.setattr(metric, "SHRINKAGE", 0)
-    ours = X @ metric.discriminant_directions(X, truth)[:, -1]
+    ours = X @ metric.discriminant_directions(X, np.zeros(13), truth)[:, -1]
     fishers = LinearDiscriminantAnalysis().fit_transform(X, truth)[:, 0]
     assert abs(np.corrcoef(ours, fishers)[0, 1]) == pytest.approx(1)
 

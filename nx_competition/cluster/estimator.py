@@ -187,8 +187,10 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
 
         if valleys.dimension < FLAT:
             graph = deepened(graph, neighbors)
-        if self.learn_metric and isinstance(space, Table) and space.learn_metric(k, cluster, rng):
-            graph = ORIGINAL * graph + space.neighbors(self.n_neighbors_).adaptive_graph()
+        if self.learn_metric and isinstance(space, Table):
+            moved = space.learn_metric(k, cluster, rng)
+            if moved is not None:
+                graph = ORIGINAL * graph + nearest(moved, self.n_neighbors_).adaptive_graph()
         found = self._compete(graph, k, rng)
         labels = valleys.improve(graph, found.labels)
         return graph, labels, found.stability if labels is found.labels else None

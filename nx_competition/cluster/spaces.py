@@ -9,7 +9,7 @@ from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import normalize
 
 from ..graph.neighbors import Neighbors, coinciding_rows, distinct_rows, listed, nearest, searcher
-from .metric import learn
+from .metric import coarse_steps, learn
 
 LEARNED_COLUMNS = range(3, 101)  # a plane needs no help, and a covariance of more needs many rows
 LEARNING_ROWS = 3000  # a sample of this many is enough to learn from
@@ -62,19 +62,26 @@ class Table:
 
     def learn_metric(
         self, k: int, cluster: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
-    ) -> bool:
-        """Move the rows to where their `k` clusters stand out, if possible. Say whether it was."""
+    ) -> np.ndarray | None:
+        """Move the rows to where their `k` clusters stand out, or return None if that cannot be.
+
+        The rows returned are for a graph: each coarse value is spread at random over its step.
+        """
         if self.origin is None or self.cosine:
-            return False
-        sample = self.rows[np.sort(rng.permutation(len(self.rows))[:LEARNING_ROWS])]
-        varying = np.ptp(sample, axis=0) > 0
+            return None
+        sample = np.sort(rng.permutation(len(self.rows))[:LEARNING_ROWS])
+        varying = np.ptp(self.rows[sample], axis=0) > 0
         columns = int(varying.sum())
         if columns not in LEARNED_COLUMNS or len(sample) < max(2 * columns, 10 * k):
-            return False
+            return None
+        X = self.rows[:, varying]
+        steps = coarse_steps(X[sample])
+        for column in steps.nonzero()[0]:
+            X[:, column] += steps[column] * rng.uniform(-0.5, 0.5, len(X))
         self.transform = np.zeros((len(varying), columns))
-        self.transform[varying] = learn(sample[:, varying], cluster)
+        self.transform[varying] = learn(X[sample], steps, cluster)
         self.rows = self.rows @ self.transform
-        return True
+        return X @ self.transform[varying]
 
 
 class Distances:
