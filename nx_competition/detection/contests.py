@@ -19,7 +19,7 @@ Contest: TypeAlias = Callable[[Network, int], np.ndarray]
 COMPETITION = 0.5  # λ of the edge-domination paper
 FLOW_SWEEPS = 2
 
-NODES_PER_PARTICLE = 4
+NODES_PER_PARTICLE = 2
 VISITS_PER_NODE = 6
 PREFERENCE = 0.8  # λ of the particle paper
 ENERGY_STEP = 0.4  # Δ

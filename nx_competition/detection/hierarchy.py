@@ -9,7 +9,7 @@ from .network import Network, Rows, compact, quotient, singletons
 
 ONE_BY_ONE = 64  # above this many groups, up to a sixteenth of them merge in one pass
 PADDING = 0.003  # of the mean volume, added to every border so that small groups merge sooner
-CRUMB = 0.1  # of the mean volume: a smaller component joins the largest group first
+CRUMB = 0.1  # of the mean volume of k groups: a smaller component joins the largest group first
 
 
 class Linkage(IntEnum):
@@ -25,14 +25,15 @@ def merges(
 ) -> np.ndarray:
     """Return pairs (a, b), a joining b, that take `groups` down to `k`, best first.
 
-    The order does not depend on `k`. If no edge runs between two `family` labels, no merge does.
+    If no edge runs between two `family` labels, no merge does.
     """
     names = np.arange(groups.size)
     family = np.zeros(groups.size, np.uint32) if family is None else family
+    crumb = CRUMB * groups.total / k
     done = [np.empty((0, 2), np.intp)]
     while (count := groups.size) > k:
         partner, gain = singletons(groups), np.full(count, -np.inf)
-        _best_partners(groups.rows, groups.total, family, int(linkage), partner, gain)
+        _best_partners(groups.rows, groups.total, crumb, family, int(linkage), partner, gain)
         batch = count // 16 if count > ONE_BY_ONE else 1
         level, pairs = singletons(groups), np.empty((min(batch, count - k), 2), np.intp)
         best = np.argsort(-gain, kind="stable")[: 2 * batch]
@@ -58,6 +59,7 @@ def labels_after(pairs: np.ndarray, count: int) -> np.ndarray:
 def _best_partners(
     rows: Rows,
     total: float,
+    crumb: float,
     family: np.ndarray,
     linkage: int,
     partner: np.ndarray,
@@ -79,10 +81,10 @@ def _best_partners(
                 continue
             if not volume[a]:
                 score = np.inf
+            elif not w and volume[a] < crumb:
+                score = 1e200 / volume[a]
             elif linkage == Linkage.CONDUCTANCE:
                 score = (w + PADDING * mean) * (1 / volume[a] + 1 / volume[b])
-            elif not w and volume[a] < CRUMB * mean:
-                score = 1e200 / volume[a]
             elif linkage == Linkage.DENSITY:
                 score = (w + PADDING * mean) / (volume[a] * volume[b])
             else:

@@ -187,4 +187,4 @@ class Result:
     @cached_property
     def _merges_below(self) -> np.ndarray:
         inner = interior(self._network(), self._labels())
-        return merges(inner, self._count, Linkage.CONDUCTANCE, self._labels())
+        return merges(inner, self._count, Linkage.DENSITY, self._labels())

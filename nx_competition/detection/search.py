@@ -37,7 +37,7 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
         best = found if found.score < best.score else best
         if abs(best.length - before.length) <= STALL * abs(before.length):
             break
-    return best
+    return moves.peel(best) if rounds and best.length < 0 else best
 
 
 def _descend(moves: Moves, found: Fit, resolution: float) -> Fit:

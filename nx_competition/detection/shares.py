@@ -10,7 +10,6 @@ from .network import Network, deaf
 from .sweeps import SLOTS
 
 
-
 def membership(
     net: Network, labels: np.ndarray, count: int, certain: np.ndarray | None
 ) -> sp.csr_array:

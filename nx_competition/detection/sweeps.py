@@ -317,7 +317,9 @@ def hard_sweeps(
             stay = table[own, TALLY] - cost * (table[own, MASS] - d)
             table[own, TALLY], best = 0, _key(-np.inf, own)
             for t in range(count):
-                best = max(best, _key(table[heard[t], TALLY] - cost * table[heard[t], MASS], heard[t]))
+                best = max(
+                    best, _key(table[heard[t], TALLY] - cost * table[heard[t], MASS], heard[t])
+                )
                 table[heard[t], TALLY] = 0
             gain, c = _unkey(best)
             calm[i] = max(stay - max(gain, 0), 1e-6 * d)
@@ -328,7 +330,9 @@ def hard_sweeps(
                 changed += 1
                 for t in range(count):  # a rival gains w, and the class that it left loses w
                     w = rows.weights[start + t] if weighted else np.float32(1)
-                    calm[rows.heads[start + t]] -= w * np.float32((heard[t] != c) + (heard[t] == own))
+                    calm[rows.heads[start + t]] -= w * np.float32(
+                        (heard[t] != c) + (heard[t] == own)
+                    )
         if changed <= few:
             break
     return changed

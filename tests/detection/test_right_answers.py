@@ -1,0 +1,117 @@
+"""Graphs whose communities are beyond doubt, at default settings."""
+
+from functools import cache, partial
+
+import networkx as nx
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_mutual_info_score as ami
+from support import accuracy, girvan_newman, karate, large_planted, planted
+
+import nx_competition as nxc
+
+
+@pytest.fixture(params=["edge_domination", "particle_competition"])
+def find(request):
+    return lambda G, k=None, seed=0, **options: (
+        nxc.compete(G, k, method=request.param, seed=seed, **options).labels
+    )
+
+
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_karate_splits_as_the_club_did(find, weight):
+    G, truth = karate()
+    right = [34 * accuracy(truth, find(G, 2, seed, weight=weight)) for seed in range(20)]
+    assert sum(round(count) >= 33 for count in right) >= 18
+
+
+@pytest.mark.parametrize(("mixing", "least"), [(0.3, 0.99), (0.4, 0.96)])
+def test_girvan_newman(find, mixing, least):
+    cases = [girvan_newman(mixing, seed) for seed in range(20)]
+    assert np.mean([accuracy(truth, find(G, 4)) for G, truth in cases]) >= least
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("cliques", [30, 1000])
+def test_a_ring_of_cliques_is_not_merged(find, cliques, seed):
+    G = nx.ring_of_cliques(cliques, 5)
+    assert accuracy(np.array(G) // 5, find(G, seed=seed)) == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_triangles_joined_by_an_edge(find, seed):
+    assert find(nx.barbell_graph(3, 0), seed=seed).tolist() == [0, 0, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("size", [2, 3, 5, 12, 60])
+@pytest.mark.parametrize("make", [nx.complete_graph, nx.star_graph])
+def test_a_complete_graph_and_a_star_are_one_group(find, make, size):
+    assert not any(find(make(size), seed=seed).any() for seed in range(10))
+
+
+small_beside_large = cache(partial(planted, [2000] + [20] * 5, [0.01] + [0.6] * 5, 0.0003))
+
+
+@pytest.mark.parametrize("k", [None, 6])
+@pytest.mark.parametrize("seed", range(3))
+def test_small_groups_beside_a_large_one(find, k, seed):
+    G, truth = small_beside_large(seed)
+    assert accuracy(truth, find(G, k, seed)) > 0.998
+
+
+def test_two_large_sparse_groups_are_not_shattered(find):
+    G, truth = planted([1000, 1000], 0.008, 0.0008)
+    assert accuracy(truth, find(G)) > 0.98
+
+
+@pytest.mark.parametrize("common", [1, 2])
+def test_a_correlation_matrix_with_a_common_factor(find, common):
+    rng, truth = np.random.default_rng(0), np.arange(90) % 3
+    series = common * rng.normal(size=800) + 0.6 * rng.normal(size=(3, 800))[truth]
+    assert accuracy(truth, find(np.corrcoef(series + rng.normal(size=(90, 800))))) == 1
+
+
+def test_log_normal_weights(find):
+    (G, truth), rng = planted([50] * 4, 0.3, 0.03), np.random.default_rng(0)
+    nx.set_edge_attributes(G, {edge: rng.lognormal() for edge in G.edges}, "weight")
+    assert accuracy(truth, find(G)) >= 0.99
+
+
+@pytest.mark.parametrize(("edge", "least"), [((0, 1), 1), ((0, 127), 126 / 128)])
+def test_one_edge_a_million_times_heavier(find, edge, least):
+    G, truth = girvan_newman(0.2, 0)
+    G.add_edge(*edge, weight=1e6)
+    assert accuracy(truth, find(G)) >= least
+
+
+@pytest.mark.parametrize(("k", "count"), [(None, 504), (4, 4), (504, 504)])
+def test_isolates_change_nothing(find, k, count):
+    G, truth = girvan_newman(0.2, 0)
+    G.add_nodes_from(range(128, 628))
+    labels = find(G, k)
+    assert accuracy(truth, labels[:128]) == 1
+    assert len(set(labels)) == count
+
+
+def test_small_components_do_not_use_up_k(find):
+    G, truth = planted([300] * 4, 0.02, 0.002)
+    G = nx.disjoint_union_all([G, *(nx.complete_graph(size) for size in [1, 2, 3, 4, 5, 6] * 8)])
+    assert accuracy(truth, find(G, 4)[:1200]) > 0.9
+
+
+def test_faint_communities_are_found_on_the_threaded_path(find):
+    matrix, truth = large_planted(6000, 50, 0.65)
+    assert ami(truth, find(matrix)) > 0.93
+
+
+def test_the_resolution_can_be_set(find):
+    G = nx.ring_of_cliques(30, 5)
+    counts = [find(G, resolution=resolution).max() + 1 for resolution in (0, 0.2, 1, 3)]
+    assert counts == sorted(set(counts))
+    assert (counts[0], counts[-1]) == (1, 30)
+
+
+def test_resolution_1_is_as_modular_as_louvain():
+    G = nx.powerlaw_cluster_graph(1000, 4, 0.5, seed=0)
+    louvain = nx.community.modularity(G, nx.community.louvain_communities(G, seed=0))
+    assert nxc.compete(G, resolution=1, seed=0).modularity > louvain - 0.01
