@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..runtime import inline, kernel
-from .network import Network, Rows, U, singletons
+from ..runtime import inline, kernel, prefetch
+from .network import CACHED, Network, Rows, U, singletons
 from .sweeps import WHOLE_SHARE, flow_sweeps, sweep
 
 # Takes a network and a seed. Returns each node's territory, a uint32 below the number of nodes.
@@ -39,7 +39,7 @@ def flow_contest(net: Network, seed: int) -> np.ndarray:
 def particle_contest(net: Network, seed: int) -> np.ndarray:
     """Particle competition among many particles, each named after the node where it starts."""
     rng = np.random.default_rng(seed)
-    names = rng.permutation(net.size)[: -(-net.size // NODES_PER_PARTICLE)].astype(np.uint32)
+    names = (rng.random(net.size) < 1 / NODES_PER_PARTICLE).nonzero()[0].astype(np.uint32)
     position, home = names.copy(), names.copy()
     energy = np.full(len(names), ENERGY_STEP, np.float32)
     cells = np.zeros((net.size, 4), np.float32)  # leader, runner-up, and the visits of each
@@ -105,6 +105,13 @@ def _move_particles(
     """Move each particle once, by eq. 13 of the particle paper."""
     state = U(seed) * U(0x9E3779B97F4A7C15)
     for p in range(len(names)):
+        if len(cells) > CACHED and p + 16 < len(names):  # the particles are all over memory
+            prefetch(rows.starts, position[p + 16])
+            prefetch(rows.ends, position[p + 16])
+            prefetch(rows.heads, rows.starts[position[p + 8]])
+            soon = position[p + 3]
+            for e in range(U(rows.starts[soon]), U(min(rows.ends[soon], rows.starts[soon] + 24))):
+                prefetch(cells, U(4) * rows.heads[e])
         name, i = names[p], position[p]
         if rows.starts[i] == rows.ends[i]:
             continue

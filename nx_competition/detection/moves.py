@@ -67,7 +67,9 @@ class Moves:
 
     def split(self, found: Fit, resolution: float) -> Fit:
         """Play a contest inside each community, and merge its territories again."""
-        parts = self._divide(interior(self.net, found.labels), resolution)
+        inner = interior(self.net, found.labels)
+        labels, count = self.territories(inner)
+        parts = self.merge(labels, quotient(inner, labels, count), resolution)
         return fit_labels(self.net, parts.labels, parts.groups.size)
 
     def peel(self, found: Fit) -> Fit:
@@ -78,7 +80,7 @@ class Moves:
         inner = interior(self.net, found.labels)
         scale = np.sqrt(self.net.total / found.groups.rows.degree)[found.labels]
         inner = inner._replace(rows=inner.rows._replace(degree=inner.rows.degree * scale))
-        parts = self._divide(inner, 1.0)
+        parts = self.merge(singletons(inner), inner, 1.0)
         owner = np.empty(parts.groups.size, np.uint32)
         owner[parts.labels] = found.labels
         volume = np.bincount(parts.labels, self.net.rows.degree)
@@ -88,10 +90,6 @@ class Moves:
         number = np.unique(np.where(free, -1 - np.arange(len(free)), owner), return_inverse=True)[1]
         peeled = fit_labels(self.net, number.astype(np.uint32)[parts.labels], int(number.max()) + 1)
         return peeled if peeled.score < found.score else found
-
-    def _divide(self, inner: Network, resolution: float) -> Fit:
-        labels, count = self.territories(inner)
-        return self.merge(labels, quotient(inner, labels, count), resolution)
 
     def harden(self, labels: np.ndarray, resolution: float) -> Fit:
         """Move single nodes across borders."""

@@ -224,17 +224,23 @@ def pieces(net: Network, labels: np.ndarray) -> np.ndarray:
 @kernel
 def _join_pieces(first: int, stop: int, rows: Rows, labels: np.ndarray, roots: np.ndarray) -> None:
     """Union-find in which a node's parent is never above it. The last call flattens it."""
+    met = np.empty(stop, np.uint32)
     for i in range(first, stop):
-        roots[i] = root = i
-        for e in range(U(rows.starts[i]), U(rows.ends[i])):
-            j = np.int64(rows.heads[e])
+        count, own, last = U(0), labels[i], np.uint32(i)
+        for e in range(U(rows.starts[i]), U(rows.ends[i])):  # list first: no branch to guess
+            j = rows.heads[e]
             if j > i:
                 break
-            if (labels[j] == labels[i]) & (roots[j] != root):
-                while roots[j] != j:
-                    roots[j] = roots[roots[j]]
-                    j = roots[j]
-                roots[max(j, root)] = root = min(j, root)
+            met[count] = parent = roots[j]
+            new = (labels[j] == own) & (parent != last)
+            count, last = count + U(new), parent if new else last
+        roots[i] = root = np.uint32(i)
+        for t in range(count):
+            j = met[t]
+            while roots[j] != j:
+                roots[j] = roots[roots[j]]
+                j = roots[j]
+            roots[max(j, root)] = root = min(j, root)
     if stop == len(roots):
         for i in range(stop):
             roots[i] = roots[roots[i]]

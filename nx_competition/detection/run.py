@@ -23,6 +23,8 @@ from .search import ROUNDS, search
 Opening: TypeAlias = Callable[[CompetitionGraph, int], np.ndarray]
 
 STARTS = 3  # of a search for k communities, unless it finds just k by itself
+LARGE = 200_000  # nodes, above which one start is much like another
+CLEAR = -7.0  # L a node below which settling has nothing to add to moves
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class _Run:
         beside = k - (self.whole.size - self.net.size)
         wanted = beside if beside >= found.groups.size else min(k, self.net.size)
         best = exactly(self.moves, found, wanted)
-        if self.plan.rounds and found.groups.size != wanted:
+        if self.plan.rounds and found.groups.size != wanted and self.net.size <= LARGE:
             for _ in range(STARTS - 1):
                 other = exactly(self.moves, self.search(), wanted)
                 best = other if other.length < best.length else best
@@ -116,13 +118,13 @@ class _Run:
 
     def polish(self, found: Fit) -> np.ndarray:
         """Settle the borders a last time, or in a hurry move nodes across them."""
-        if self.plan.resolution is not None:
+        if self.plan.resolution is not None or (self.plan.rounds and found.score < CLEAR):
             return found.labels
         if self.plan.soft:
             labels = self.moves.settle(found)
             return labels if labels.min() < labels.max() else found.labels  # noise melts into one
         labels = found.labels.copy()
-        self.moves.move(self.net, labels, found.resolution, sweeps=3, tolerance=0.01)
+        self.moves.move(self.net, labels, found.resolution, sweeps=2, tolerance=0.01)
         return labels
 
     def with_isolates(self, labels: np.ndarray, k: int | None) -> np.ndarray:

@@ -7,7 +7,7 @@ from .moves import Moves
 from .network import compact
 
 ROUNDS = 6
-STALL = 0.01  # a round that shortens L by less than this share is the last
+STALL = 0.01  # a round that shortens L by less than this share, or these nats a node, is the last
 DOUBT = -2.5  # L a node above which borders are worth a soft contest in every round
 STEP = 0.6  # from one resolution to the next
 MAX_STEPS = 14
@@ -35,7 +35,7 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
             found = _descend(moves, moves.split(best, best.resolution), best.resolution)
             found = moves.harden(found.labels, found.resolution)
         best = found if found.score < best.score else best
-        if abs(best.length - before.length) <= STALL * abs(before.length):
+        if abs(best.length - before.length) <= STALL * max(abs(before.length), moves.net.size):
             break
     return moves.peel(best) if rounds and best.length < 0 else best
 

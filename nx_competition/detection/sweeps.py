@@ -48,20 +48,21 @@ def sweep(
         steps = spans(rows.starts, net.arcs)
         middle = steps[0][1][0]
         sides = (state, table, calm), (state.copy(), table.copy(), calm.copy())
-        other_state, other_table, other_calm = sides[1]
+        (other_state, other_table, other_calm), before = sides[1], mass.copy()
 
         def half(job: tuple[int, tuple[int, int]]) -> int:
             side, span = job
             return rule(*span, rows, *sides[side], 1, 0, seed, *parameters)
 
         while sweeps and np.count_nonzero(calm <= 0) * net.arcs >= THREADED_ARCS * net.size / 2:
-            sweeps, seed, before = sweeps - 1, seed + 1, table.copy()
+            sweeps, seed = sweeps - 1, seed + 1
             other_calm[middle:] = calm[middle:]
             calm[middle:] = other_calm[:middle] = 0
             changed = sum(sum(in_threads(half, enumerate(step))) for step in steps)
             state[middle:], other_state[:middle] = other_state[middle:], state[:middle]
-            table += other_table - before
-            other_table[:] = table
+            np.subtract(other_table[:, MASS], before, out=before)
+            before += table[:, MASS]
+            table[:, MASS] = other_table[:, MASS] = before
             calm += other_calm
             if changed <= few:
                 return

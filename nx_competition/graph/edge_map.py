@@ -1,6 +1,6 @@
 """A value for each edge, looked up by the user's nodes."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, ItemsView, Iterator, Mapping, ValuesView
 
 import numpy as np
 
@@ -35,6 +35,12 @@ class EdgeMap(Mapping[Edge, int]):
         nodes = self._graph.nodes
         u, v = np.divmod(self._keys, max(len(nodes), 1))
         return ((nodes[i], nodes[j]) for i, j in zip(u.tolist(), v.tolist(), strict=True))
+
+    def items(self) -> ItemsView[Edge, int]:
+        return dict(zip(self, self._values.tolist(), strict=True)).items()
+
+    def values(self) -> ValuesView[int]:
+        return dict(enumerate(self._values.tolist())).values()
 
     def __len__(self) -> int:
         return len(self._keys)
