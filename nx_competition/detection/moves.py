@@ -44,7 +44,7 @@ class Moves:
         """Move nodes between groups by modularity, in place. Return the number of groups left."""
         mass, penalty = np.bincount(labels, net.rows.degree), resolution / net.total
         # Two groups in different halves would each join the other, and so never merge.
-        seed, halves = self.next_seed(), net is self.net
+        seed, halves = self.next_seed(), net.size == self.net.size
         sweep(hard_sweeps, net, labels, mass, sweeps, tolerance, seed, penalty, in_halves=halves)
         self.tick()
         return compact(labels)

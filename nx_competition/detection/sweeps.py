@@ -42,13 +42,13 @@ def sweep(
     other's after the sweep, so the outcome does not depend on threads.
     """
     rows, few, calm = net.rows, int(tolerance * net.size), np.zeros(net.size, np.float32)
-    table = np.zeros((len(mass), 2))
+    table = np.zeros((len(mass), 2), np.float32)
     table[:, MASS] = mass
     if in_halves and net.arcs >= THREADED_ARCS:
         steps = spans(rows.starts, net.arcs)
         middle = steps[0][1][0]
         sides = (state, table, calm), (state.copy(), table.copy(), calm.copy())
-        (other_state, other_table, other_calm), before = sides[1], mass.copy()
+        (other_state, other_table, other_calm), before = sides[1], table[:, MASS].copy()
 
         def half(job: tuple[int, tuple[int, int]]) -> int:
             side, span = job
@@ -181,14 +181,14 @@ def flow_sweeps(
                 heard[t] = word = state[rows.heads[start + t]]
                 sent = _share(word) * rows.weights[start + t] if weighted else _share(word)
                 table[np.uint32(word), TALLY] += sent
-            own, d = np.uint32(state[i]), rows.degree[i]
+            own, d = np.uint32(state[i]), np.float32(rows.degree[i])
             table[own, MASS] -= d
-            cost = penalty * d
+            cost = np.float32(penalty * d)
             best = second = _key(1e-37, own)
             for t in range(count):
                 c = np.uint32(heard[t])
                 held = abs(table[c, MASS])
-                surplus = max(table[c, TALLY] - cost * held, 0)
+                surplus = max(table[c, TALLY] - cost * held, np.float32(0))
                 key = _key(surplus * surplus / (held + d), c)
                 table[c, TALLY] = 0
                 second, best = max(second, min(best, key)), max(best, key)
@@ -248,7 +248,7 @@ def soft_sweeps(
             count = U(0)
             for t in range(length):
                 heard[count] = word = heard[t]
-                count += U(np.float64(table[np.uint32(word), TALLY]).view(np.uint64) == 0)
+                count += U(np.float32(table[np.uint32(word), TALLY]).view(np.uint32) == 0)
                 table[np.uint32(word), TALLY] += _share(word)
             d, before = rows.degree[i], state[i, 0]
             for s in range(SLOTS):
@@ -313,8 +313,8 @@ def hard_sweeps(
                 _fetch(rows, start + t, labels, table)
                 heard[t] = c = labels[rows.heads[start + t]]
                 table[c, TALLY] += rows.weights[start + t] if weighted else np.float32(1)
-            own, d = labels[i], rows.degree[i]
-            cost = penalty * d
+            own, d = labels[i], np.float32(rows.degree[i])
+            cost = np.float32(penalty * d)
             stay = table[own, TALLY] - cost * (table[own, MASS] - d)
             table[own, TALLY], best = 0, _key(-np.inf, own)
             for t in range(count):

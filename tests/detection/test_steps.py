@@ -90,7 +90,7 @@ def test_moves_and_merges_never_lower_modularity(G, seed, resolution):
 
 
 def table_of(mass):
-    return np.c_[mass, np.zeros(len(mass))]
+    return np.c_[mass, np.zeros(len(mass))].astype(np.float32)
 
 
 @pytest.mark.parametrize("node", [0, 2, 8, 30])
@@ -107,7 +107,7 @@ def test_a_flow_update_follows_its_equation(node):
     sweeps.flow_sweeps(node, node + 1, net.rows, state, table, calm, 1, 0, 0, 0.5, 0.002)
     assert state.astype(np.uint32)[node] == strength.argmax()
     assert state.view(np.float32)[2 * node + 1] == pytest.approx(u * (0.5 + 0.5 * u), rel=1e-4)
-    np.testing.assert_allclose(table, table_of(np.bincount(state.astype(np.uint32), d)))
+    np.testing.assert_allclose(table, table_of(np.bincount(state.astype(np.uint32), d)), rtol=1e-5)
 
 
 @pytest.mark.parametrize("node", [0, 2, 32, 33])
