@@ -164,7 +164,7 @@ def _opening(
         options.setdefault(competitors, max(1, min(n, max(2 * (k or 0), min(isqrt(n), 12)))))
     if options and competitors not in options:
         raise ValueError(
-            f"{', '.join(options)} can only steer the paper's own dynamics. Pass {competitors}= too."
+            f"{', '.join(options)} only steers the paper's own dynamics. Pass {competitors}= too."
         )
     return partial(_play, method, agents, options) if options else None
 

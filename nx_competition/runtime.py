@@ -25,7 +25,7 @@ def compiled(**options: Any) -> Callable[[F], F]:
     Numba's cache misses edits to a callee in another file, so kernels that call each other share
     a module. Ctrl-C waits for a kernel to return: keep calls short and return scalars.
     """
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
     def decorate(function: F) -> F:
         try:
@@ -41,7 +41,7 @@ inline = compiled(forceinline=True, _nrt=False)  # for small helpers that alloca
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Any:
+def _prefetch(_: Any, array: Any, position: Any) -> Any:
     """In a kernel, ask for ``array.flat[position]`` to be brought into the cache. Never faults."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -54,6 +54,16 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         builder.call(function, [address, flag(0), flag(3), flag(1)])  # read, keep close, data
 
     return numba.void(array, position), generate
+
+
+prefetch = cast(Callable[[np.ndarray, Any], None], _prefetch)
+
+
+@inline
+def draw(state: Any) -> tuple[Any, Any]:
+    """In a kernel, advance a linear congruential generator. Return it and a number in [0, 1)."""
+    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return state, np.int64(state >> np.uint64(32)) * 2.0**-32
 
 
 def generator(seed: Seed) -> np.random.Generator:

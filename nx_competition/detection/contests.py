@@ -5,11 +5,11 @@ a node remembers only the strongest.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from ..runtime import inline, kernel, prefetch
+from ..runtime import draw, inline, kernel, prefetch
 from .network import CACHED, Network, Rows, U, singletons
 from .sweeps import WHOLE_SHARE, flow_sweeps, sweep
 
@@ -70,13 +70,6 @@ def _accumulate(rows: Rows, reach: np.ndarray) -> None:
 
 
 @inline
-def _draw(state: Any) -> tuple[Any, float]:
-    """Advance a linear congruential generator. Return it and a number in [0, 1)."""
-    state = state * U(6364136223846793005) + U(1442695040888963407)
-    return state, np.int64(state >> U(32)) * 2.0**-32
-
-
-@inline
 def _neighbour(rows: Rows, reach: np.ndarray, i: int, chance: float) -> int:
     """Pick a neighbour in proportion to weight. Eq. 2."""
     low, high = np.int64(rows.starts[i]), np.int64(rows.ends[i]) - 1
@@ -117,12 +110,12 @@ def _move_particles(
             continue
         j = home[p]  # eq. 9, with the last node that it held for any node that it holds
         if energy[p] > 0:  # eq. 11
-            state, chance = _draw(state)
+            state, chance = draw(state)
             for _ in range(PROPOSALS if chance < PREFERENCE else 1):  # eq. 8, by rejection
-                state, chance = _draw(state)
+                state, chance = draw(state)
                 j = _neighbour(rows, reach, i, chance)
                 mine = cells[j, 2] * (holders[j, 0] == name) + cells[j, 3] * (holders[j, 1] == name)
-                state, chance = _draw(state)
+                state, chance = draw(state)
                 if mine > chance * (cells[j, 2] + cells[j, 3]):  # eq. 7
                     break
         if holders[j, 0] == name:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime import in_threads, inline, kernel, prefetch
+from ..runtime import draw, in_threads, inline, kernel, prefetch
 from .network import CACHED, CHUNK_ARCS, THREADED_ARCS, Network, Rows, U, spans
 
 SLOTS = 4  # classes that a node remembers while settling
@@ -122,24 +122,24 @@ def _shuffle(order: np.ndarray, first: int, seed: int) -> None:
     """Fill `order` with the nodes from `first` on, shuffled in runs that keep reads close."""
     n = len(order)
     run = min(1 + n // 1024, 128)
-    runs = np.empty((n + run - 1) // run, np.int64)
+    runs: Any = np.empty((n + run - 1) // run, np.int64)
     state = U(seed) * U(0x9E3779B97F4A7C15) + U(first)
     for r in range(len(runs)):
-        state = state * U(6364136223846793005) + U(1442695040888963407)
-        other = (state >> U(32)) * U(r + 1) >> U(32)
+        state, chance = draw(state)
+        other = int(chance * (r + 1))
         runs[r] = runs[other]
         runs[other] = r
     t = 0
-    for r in runs:
-        for i in range(r * run, min(r * run + run, n)):
+    for start in runs * run:
+        for i in range(start, min(start + run, n)):
             order[t] = first + i
             t += 1
 
 
 @kernel
-def _scratch(first: int, stop: int, rows: Rows, slots: int) -> tuple[Any, Any]:
+def _scratch(first: int, stop: int, rows: Rows, slots: Any) -> tuple[Any, Any]:
     """Room for the order of visits, and for the classes that one node hears."""
-    longest = 0
+    longest: Any = 0
     for i in range(first, stop):
         longest = max(longest, np.int64(rows.ends[i]) - np.int64(rows.starts[i]))
     heard = np.empty(slots * longest + 1, np.uint64)
@@ -228,8 +228,8 @@ def soft_sweeps(
     changed = 0
     for turn in range(sweeps):
         _shuffle(order, first, seed + turn)
-        for c in range(len(table)):
-            prior[c] = appeal * np.log(max(table[c, MASS], 1e-30))
+        for g in range(len(table)):
+            prior[g] = appeal * np.log(max(table[g, MASS], 1e-30))
         changed = 0
         for i in order:
             if calm[i] > 0 or rows.starts[i] == rows.ends[i]:
@@ -253,9 +253,9 @@ def soft_sweeps(
             d, before = rows.degree[i], state[i, 0]
             for s in range(SLOTS):
                 table[np.uint32(state[i, s]), MASS] -= d * _share(state[i, s])
-            k0 = k1 = k2 = k3 = NO_KEY
+            k0 = k1 = k2 = k3 = NO_KEY  # the best four, in order
             for t in range(count):
-                c = np.uint32(heard[t])
+                c: Any = np.uint32(heard[t])
                 key = _key(gain * (table[c, TALLY] - penalty * d * table[c, MASS]) + prior[c], c)
                 table[c, TALLY] = 0
                 k0, key = max(k0, key), min(k0, key)
@@ -318,10 +318,9 @@ def hard_sweeps(
             stay = table[own, TALLY] - cost * (table[own, MASS] - d)
             table[own, TALLY], best = 0, _key(-np.inf, own)
             for t in range(count):
-                best = max(
-                    best, _key(table[heard[t], TALLY] - cost * table[heard[t], MASS], heard[t])
-                )
-                table[heard[t], TALLY] = 0
+                c = np.uint32(heard[t])
+                best = max(best, _key(table[c, TALLY] - cost * table[c, MASS], c))
+                table[c, TALLY] = 0
             gain, c = _unkey(best)
             calm[i] = max(stay - max(gain, 0), 1e-6 * d)
             if c != own and gain > stay + 1e-6 * abs(stay):  # more than rounding
@@ -331,9 +330,8 @@ def hard_sweeps(
                 changed += 1
                 for t in range(count):  # a rival gains w, and the class that it left loses w
                     w = rows.weights[start + t] if weighted else np.float32(1)
-                    calm[rows.heads[start + t]] -= w * np.float32(
-                        (heard[t] != c) + (heard[t] == own)
-                    )
+                    harm = np.float32((heard[t] != c) + (heard[t] == own))
+                    calm[rows.heads[start + t]] -= w * harm
         if changed <= few:
             break
     return changed

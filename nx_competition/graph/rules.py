@@ -110,8 +110,11 @@ def from_rows(
     """Apply the rules to CSR rows. Rows that already obey them are shared, not copied."""
     n = len(nodes)
     check_size(n, len(indices) // 2)
-    indptr, indices = np.require(indptr, np.int32, "CW"), np.require(indices, np.int32, "CW")
-    weights = np.require(weights, float, "CW")
+    indptr, indices = (
+        np.require(indptr, np.int32, ["C", "W"]),
+        np.require(indices, np.int32, ["C", "W"]),
+    )
+    weights = np.require(weights, float, ["C", "W"])
     middle = int(np.searchsorted(indptr, indptr[-1] // 2))
     parts = in_threads(
         lambda span: _inspect(indptr, indices, weights.view(np.uint64), *span),
@@ -150,7 +153,7 @@ def _inspect(
     for i in range(first, stop):
         previous = -1
         for e in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
-            j = np.int64(indices[e])
+            j: Any = np.int64(indices[e])
             untidy |= (j <= previous) | (j == i) | (bits[e] - one >= largest_finite)
             weighted |= bits[e] != bits[0]
             previous = j
