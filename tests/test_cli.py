@@ -87,6 +87,36 @@ def test_cluster_scales_columns_and_says_what_it_did(run):
     assert accuracy(truth, pd.read_csv("out.csv").community) < 0.9
 
 
+def test_advice_on_one_large_community_works_and_comes_only_unasked(run):
+    G = nx.disjoint_union(nx.barbell_graph(3, 0), nx.complete_graph(12))
+    nx.write_edgelist(G, "large.txt", data=False)
+    advice = run("detect large.txt").out.splitlines()[-1]
+    assert advice.startswith("One community holds 12 of the 18 nodes.")
+    k = int(advice.split("--k ")[1].split()[0])
+    assert f"Found {k - 1} communities" in run("detect large.txt").out
+    for option in (f"--k {k}", "--resolution 1"):
+        assert "finer" not in run(f"detect large.txt {option}").out
+    nx.write_edgelist(nx.ring_of_cliques(4, 6), "even.txt", data=False)
+    even = run("detect even.txt").out
+    assert "finer" not in even
+    assert "\n\n\n" not in even
+
+
+def test_cluster_asks_for_a_bar_and_claims_no_evidence_for_noise(run, monkeypatch):
+    asked = []
+
+    def compete(*args, **options):
+        asked.append(options["progress"])
+        return nxc.compete(*args, **options)
+
+    monkeypatch.setattr("nx_competition.cluster.estimator.compete", compete)
+    pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2))).to_csv("noise.csv")
+    assert "Evidence" not in run("cluster noise.csv --k 2").out
+    assert set(asked) == {True}
+    run("cluster noise.csv --k 2 -q")
+    assert asked[-1] is False
+
+
 def test_serve_gets_the_graph_that_was_read(run, monkeypatch):
     calls = []
     app = SimpleNamespace(serve=lambda graph, **options: calls.append((graph.nodes, options)))

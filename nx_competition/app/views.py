@@ -150,7 +150,8 @@ def Final(scene: Scene, frame: Frame) -> None:
     with solara.Div(classes=["final"]):
         _Partition(scene, frame, frame.labels, "Raw territories")
         _Partition(scene, frame, final, "After merging and settling")
-    goal = "finds their number itself" if scene.truth is None else "is told their true number"
+    goal = "finds their number itself, and keeps only clear divisions, so modularity may fall"
+    goal = goal if scene.truth is None else "is told their true number"
     solara.Text(
         "To make communities, the library merges territories that belong together and lets their "
         f"borders settle. Here it {goal}. Its default contest is a variant of the one you are "

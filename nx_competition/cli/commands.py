@@ -17,7 +17,7 @@ from ..io.destination import PICTURE_SUFFIXES, RESULT_SUFFIXES, check_destinatio
 from ..io.source import FileError, counted
 from ..io.writers import as_csv, node_columns, write_result
 from .arguments import EXAMPLES
-from .summary import WIDTH, describe, printable, say
+from .summary import WIDTH, advise_finer, describe, printable, quality, say
 from .waiting import CompileNotice, clock
 
 _TEXT_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet")
@@ -80,7 +80,9 @@ def _detect(args: Namespace) -> None:
     result = compete(
         graph, args.k, known=known, n_jobs=args.jobs, progress=not args.quiet, **options
     )
-    _report(args, result, graph.nodes, ("community", "communities", "node"))
+    _report(args, result, graph.nodes, ("community", "communities", "node"), quality(result))
+    if args.k is None and args.resolution is None and known is None:
+        _tell(args, advise_finer(result, "community", "node", "--k {k} or --resolution 1"))
     _save(args, result, None, None)
 
 
@@ -103,11 +105,19 @@ def _cluster(args: Namespace) -> None:
         table.notes + ["Scaled each column to mean 0 and variance 1 (see --no-scale)."] * args.scale
     )
     _tell(args, [f"{args.input}: {counted(len(X), 'row')}", *_indented(notes)])
-    neighbors = {} if args.neighbors is None else {"n_neighbors": args.neighbors}
-    model = CompetitionClustering(args.k, method=args.method, random_state=args.seed, **neighbors)
-    with clock("Clustering", args.quiet):
+    model = CompetitionClustering(
+        args.k,
+        method=args.method,
+        n_neighbors=args.neighbors,
+        options={"progress": not args.quiet},
+        random_state=args.seed,
+    )
+    with clock("Clustering", args.quiet):  # each contest has a bar; the clock covers the rest
         result = model.fit(X).result_
-    _report(args, result, table.names, ("cluster", "clusters", "row"))
+    # No quality: a graph of neighbours has communities even where the table has no clusters.
+    _report(args, result, table.names, ("cluster", "clusters", "row"), [])
+    if args.k is None:
+        _tell(args, advise_finer(result, "cluster", "row", "--k {k}"))
     _save(args, result, table.names, _plane(X, table.columns) if args.plot else None)
 
 
@@ -146,19 +156,23 @@ def _check_outputs(args: Namespace, inputs: list[str | None]) -> None:
 
 
 def _tell(args: Namespace, lines: list[str]) -> None:
-    if not args.quiet:
+    if lines and not args.quiet:
         stream = sys.stderr if "-" in args.output else sys.stdout
         print(*map(printable, lines), sep="\n", file=stream, flush=True)
 
 
 def _report(
-    args: Namespace, result: Any, names: Sequence[Any], nouns: tuple[str, str, str]
+    args: Namespace,
+    result: Any,
+    names: Sequence[Any],
+    nouns: tuple[str, str, str],
+    notes: list[str],
 ) -> None:
     group, groups, member = nouns
     count = int(result.labels.max(initial=-1)) + 1
     found = f"Found {count:,} {group if count == 1 else groups} by {args.method.replace('_', ' ')}"
     found += f" (seed {args.seed})."
-    _tell(args, [found, *describe(result, names, group, member)])
+    _tell(args, [found, *notes, *describe(result, names, group, member)])
 
 
 def _save(

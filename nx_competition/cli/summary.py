@@ -23,8 +23,26 @@ def say(message: str) -> None:
     print(f"nx-competition: {printable(message)}", file=sys.stderr, flush=True)
 
 
+def quality(result: Any) -> list[str]:
+    """Return a line on how clear the communities are."""
+    if not len(result.labels):
+        return []
+    return [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}."]
+
+
+def advise_finer(result: Any, group: str, member: str, options: str) -> list[str]:
+    """If one group holds most members, return a line on the `options` that divide it."""
+    labels = result.labels
+    largest = int((labels == 0).sum())
+    if 2 * largest <= len(labels) or largest < 2:
+        return []
+    part = "all" if largest == len(labels) else f"{largest:,} of the"
+    held = f"One {group} holds {part} {len(labels):,} {member}s."
+    return ["", f"{held} For a finer division, try {options.format(k=labels.max() + 2)}."]
+
+
 def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list[str]:
-    """Return lines on a result: its quality, then a table of the largest groups."""
+    """Return a table of the largest groups, and a line on the least sure members."""
     import numpy as np
 
     labels, confidence = result.labels, result.confidence
@@ -49,7 +67,7 @@ def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     room = WIDTH - sum(widths) - 2 * len(widths)
     members = [_fit(some, size, room) for some, size in zip(leaders, sizes, strict=False)]
-    lines = [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}.", ""]
+    lines = [""]
     for row, last in zip(table, ["members, best-connected first", *members], strict=True):
         lines.append("  ".join([*map(str.rjust, row, widths), last]))
     if len(rest := sizes[_LISTED:]):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..runtime import in_threads
-from .grid import Grid
+from .grid import Grid, is_numbering
 from .names import key, tidy, warn_of_lookalikes, words
 from .numbers import is_number, is_word
 from .source import Source, counted, listing
@@ -138,6 +138,8 @@ def _starts_with_header(grid: Grid, named: tuple[Column, ...]) -> bool:
     first, *below = grid.head
     if is_header(first, named) or weight_among(first[2:]) or (not first[0] and len(first) > 2):
         return True
+    if grid.starts_with_numbering(exact=2):
+        return True
     names = first[:2]
     if len(below) >= 10 and str(len(grid) - 1) == next(filter(None, first[::-1])):
         raise grid.error(f"this may count the nodes and edges, or be an edge. {_ASK_HEADER}", 0)
@@ -175,7 +177,7 @@ def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
     head, ask = grid.head, "Name the columns with --source and --target."
     if not grid.header:
         rest = [cell for row in head for cell in row[2:3] if cell]
-        wordy = sum(is_word(cell) and not _DATE.match(cell) for cell in rest)
+        wordy = sum(map(_is_name, rest))
         left, right = ({row[end] for row in head} for end in (0, 1))
         remarks = grid.delimiter != " " and left & right and not (left | right) & set(rest)
         unclear = 2 * wordy > len(rest) and not remarks
@@ -201,15 +203,24 @@ def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
     if len(free) > 2:
         named = [i for i in free if any(is_word(row[i]) for row in head)]
         stems = [words(grid.header[i])[:-1] for i in free[:2]]
-        if len(named) == 2:
+        by_place = (  # as without a header
+            is_numbering(grid.header)
+            and not any(_is_name(row[free[2]]) for row in head)
+            and not _all_times([row[free[0]] for row in head])
+        )
+        if len(named) == 2 and not by_place:
             free = named
-        elif (stems[0] and stems[0] == stems[1]) or (len(free) == 3 and not named):
+        elif by_place or (stems[0] and stems[0] == stems[1]) or (len(free) == 3 and not named):
             free = free[:2]
     if len(free) != 2 or free[1] != free[0] + 1:
         raise grid.source.error(
             f"which of {listing(filter(None, grid.header))} are an edge's ends? {ask}"
         )
     return free[0], free[1]
+
+
+def _is_name(cell: str) -> bool:
+    return is_word(cell) and not _DATE.match(cell)
 
 
 def _all_times(cells: list[str]) -> bool:
@@ -223,7 +234,7 @@ def _all_times(cells: list[str]) -> bool:
 
 def _weight_column(grid: Grid, ends: tuple[int, int]) -> int | None:
     others = [i for i in range(grid.width) if i not in ends]
-    if grid.header:
+    if grid.header and not is_numbering(grid.header):
         found = weight_among(grid.header[i] for i in others)
         if len(found) > 1:
             raise grid.source.error(
@@ -234,20 +245,24 @@ def _weight_column(grid: Grid, ends: tuple[int, int]) -> int | None:
         column = grid.header.index(found[0])
         sure = _WEIGHTS[0] & set(words(found[0]))
         return column if sure or any(is_number(row[column]) for row in grid.head) else None
-    third = [row[2] for row in grid.head] if others and ends == (0, 1) else []
+    column = 3 if grid.header[:1] == [""] else 2  # the third, not counting an index
+    third = [row[column] for row in grid.head if column in others]
+    if ends != (column - 2, column - 1):
+        return None
     if not any(map(is_number, third)) or _all_times(third):
         return None
-    values = grid.numbers(2)
+    values = grid.numbers(column)
     if len(values) > 2 and np.isfinite(values).all() and (values == np.floor(values)).all():
         years = values.min() >= 1800 and values.max() <= 2100
         rising = (np.diff(values) >= 0).all() and np.count_nonzero(np.diff(values)) >= 20
         if (years or rising) and "weighted" not in konect_kind(grid.source):
+            name = grid.header[column] if grid.header else 3
             raise grid.error(
-                "column 3 may hold times rather than weights. Say which with --weight 3 or "
-                "--no-weight.",
+                f"column {name} may hold times rather than weights. Say which with --weight "
+                f"{name} or --no-weight.",
                 0,
             )
-    return 2
+    return column
 
 
 def _describe(grid: Grid, ends: tuple[int, int], column: int | None) -> None:

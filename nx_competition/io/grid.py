@@ -30,6 +30,12 @@ def _recur(above: list[list[str]], below: list[list[str]]) -> bool:
     return any(cell in names and is_word(cell) for cells in above for cell in cells)
 
 
+def is_numbering(cells: list[str]) -> bool:
+    """Say whether a row is 0, 1, ..., as pandas heads unnamed columns, after its index if any."""
+    numbers = cells if cells[0] else cells[1:]
+    return numbers == [str(i) for i in range(len(numbers))]
+
+
 class Grid:
     """The table in a file. Its first row is data until `take_header` is called.
 
@@ -99,6 +105,25 @@ class Grid:
         usual = Counter(extents).most_common(1)[0][0]
         return next((row for row, extent in enumerate(extents) if extent != usual), None)
 
+    def starts_with_numbering(self, exact: int) -> bool:
+        """Say whether row 1 is 0, 1, ... and the rows below show that to be a header.
+
+        They do by an index, by a column of words, or by anything but whole numbers in one of the
+        first `exact` columns.
+        """
+        first, *below = self.head
+        if not below or not is_numbering(first):
+            return False
+        if not first[0]:
+            return True
+        for column, cells in enumerate(zip(*below, strict=True)):
+            unlike = sum(
+                is_word(c) or (column < exact and bool(re.search("[.,]", c))) for c in cells
+            )
+            if 2 * unlike > len(cells) and first[column] not in cells:
+                return True
+        return False
+
     def take_header(self) -> None:
         """Make the first row the header."""
         if len(self._sample) == 1:
@@ -111,6 +136,8 @@ class Grid:
         if (short and quoted) or (names == cells[: len(names)] and max(extents) > len(cells)):
             cells = ["", *cells]  # R leaves out the heading of its row names
         self.header = cells[: max(_extent(cells), min(len(cells), max(extents)))]
+        if is_numbering(self.header):
+            self.source.notes.append(f"Took {listing(filter(None, self.header), 4)} as headings.")
         self._forget()
 
     def _forget(self) -> None:
@@ -138,6 +165,8 @@ class Grid:
             self._forget()
 
     def heading(self, column: int) -> str:
+        if self.header and is_numbering(self.header):  # "column 1" would be unclear beside these
+            return self.header[column] or "the index"
         return (self.header[column] if self.header else "") or f"column {column + 1}"
 
     def find(self, name: str | int, option: str) -> int:

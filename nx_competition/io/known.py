@@ -23,6 +23,8 @@ def _is_header(cells: list[str]) -> bool:
 def _is_other_header(grid: Grid, names: Collection[str]) -> bool:
     """Tell unfamiliar headings from a mistyped node, which is like a name or shares its label."""
     (name, label, *_), *below = grid.head
+    if name not in names and grid.starts_with_numbering(exact=0):
+        return True
     if not below or is_number(name) or name in names or label in (row[1] for row in below):
         return False
     return not _closest(name, names)

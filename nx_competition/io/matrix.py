@@ -52,7 +52,8 @@ def read_matrix(grid: Grid, weighted: bool) -> Edges:
     if offset not in (0, 1) or (not offset and grid.header and not grid.header[0]):
         raise grid.source.error(
             f"looks like a matrix, but its {n:,} rows do not match its columns. Make it square or, "
-            "if it lists edges, name their columns with --source and --target."
+            "if it lists edges, name their columns with --source and --target. For a table of "
+            "measurements, use the cluster command."
         )
     across = grid.header[offset:]
     nodes = grid.texts(0) if offset else across or [str(i + 1) for i in range(n)]

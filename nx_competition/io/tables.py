@@ -119,6 +119,7 @@ def _find_header(grid: Grid) -> None:
         numbers = [int(cell) for cell in first if cell.isdecimal()]
         steps = set(np.diff(numbers).tolist())  # years, or pandas' 0, 1, 2
         series = len(numbers) >= max(len(tops), 3) and len(steps) == 1 and min(steps) > 0
+        series = series or grid.starts_with_numbering(exact=grid.width)
         if not (any(tops) or not tops or series):
             return
         if tops and not any(tops) and first[0] and not is_word(first[0]) and numbers[0] != 0:

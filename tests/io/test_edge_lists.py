@@ -6,6 +6,7 @@ import lzma
 
 import networkx as nx
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -158,6 +159,35 @@ def test_headers_above_names(save, top):
 )
 def test_first_edges_are_not_taken_for_headers(save, text, first):
     assert read_graph(save(text)).nodes[0] == first
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("width", [2, 3])
+@pytest.mark.parametrize("names", [["a", "b", "c"], ["a", "b", 1984], [0.0, 1.0, 2.0]])
+def test_pandas_default_header_is_no_edge(save, names, width, index):
+    a, b, c = names
+    rows = [(a, b, 1.5), (b, c, 2), (c, a, 4), (a, "z", 3), (b, "z", 5)]
+    text = pd.DataFrame([row[:width] for row in rows]).to_csv(index=index)
+    expected = {tuple(sorted((str(u), str(v)))): w if width == 3 else 1 for u, v, w in rows}
+    assert edges(save(text)) == expected
+
+
+def test_an_index_or_one_column_of_words_shows_pandas_header(save):
+    assert edges(save(",0,1\n0,1,2\n1,2,3\n2,3,1\n")) == TRIANGLE
+    assert edges(save("0,1,2\n1,2,2020-01-05\n2,3,2020-01-06\n3,1,2021-11-30\n")) == TRIANGLE
+    assert edges(save("0,1,2\nAnn,7,3\nBob,7,4\n")) == {("7", "Ann"): 3, ("7", "Bob"): 4}
+    assert edges(save("0,1\n1,a\n0,b\n")) == {("1", "a"): 1, ("0", "b"): 1}
+    path = save(",0,1,2\n0,a,b,1999\n1,b,c,2004\n2,c,a,2001\n3,c,d,2001\n")
+    with pytest.raises(FileError, match="--weight 2 or"):
+        read_graph(path)
+    assert edges(path, weight="2")["a", "b"] == 1999
+
+
+@pytest.mark.parametrize(
+    "text", ["0,1\n1,2\n", "0,1\n5,6\n6,7\n", "0,1,2\n1,2,0.5\n2,3,1.5\n", "0,1\n0,a\na,1\n"]
+)
+def test_a_first_edge_from_0_to_1_stays(save, text):
+    assert ("0", "1") in edges(save(text))
 
 
 def test_a_row_that_may_be_either_is_settled_by_the_option(save):

@@ -130,3 +130,20 @@ def test_known_labels(save, text):
 def test_broken_known_labels(save, text, message):
     with pytest.raises(FileError, match=message):
         read_known(save(text), NODES)
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_pandas_default_header_is_no_row(save, width, index):
+    X = np.random.default_rng(0).normal(size=(9, width))
+    values = read_table(save(pd.DataFrame(X).to_csv(index=index))).values
+    assert values.shape == X.shape
+    assert np.allclose(values, X)
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_known_labels_under_pandas_default_header(save, index):
+    known = {"a": "red", "b": "blue"}
+    frame = pd.Series(known) if index else pd.DataFrame(known.items())
+    assert read_known(save(frame.to_csv(index=index)), list("abc")) == known
+    assert read_known(save("0,1\na,2\n"), [0, "a"]) == {0: "1", "a": "2"}
