@@ -24,7 +24,7 @@ class Fit(NamedTuple):
 
 def fit(labels: np.ndarray, groups: Network) -> Fit:
     """Fit the model to the partition `labels`, whose quotient graph is `groups`."""
-    figures = _fit(groups.rows.degree, groups.inside, groups.members, groups.total, groups.unit)
+    figures = _fit(groups.rows, groups.inside, groups.members, groups.total, groups.unit)
     return Fit(labels, groups, *figures)
 
 
@@ -35,29 +35,33 @@ def fit_labels(net: Network, labels: np.ndarray, count: int) -> Fit:
 
 @kernel
 def _fit(
-    volume: np.ndarray, inside: np.ndarray, members: np.ndarray, total: float, unit: float
+    rows: Rows, inside: np.ndarray, members: np.ndarray, total: float, unit: float
 ) -> tuple[float, float, float, float]:
     """Return β, γ, L and the score. ω is observed over expected weight (Newman 2016).
 
     L is the cost of naming the partition less the log-likelihood that it gains. The likelihood is
     the better of two: with one ω_in, or with one for each group, which must be paid for.
+    ω_out leaves out groups that are whole components, so that they do not sway the rest.
     """
-    count = len(volume)
+    volume, count = rows.degree, len(inside)
     if count == 1:
         return 0.0, 1.0, 0.0, inf
-    n = within = expected = separately = cost = 0.0
+    n = within = expected = separately = cost = across = bordering = 0.0
     for r in range(count):
         chance = volume[r] ** 2 / total
         n, within, expected = n + members[r], within + inside[r], expected + chance
         cost -= lgamma(members[r] + 1)
+        if rows.starts[r] < rows.ends[r]:
+            across += 2 * volume[r] * bordering / total
+            bordering += volume[r]
         if inside[r] > 0:
             edges = inside[r] * unit / 2
             separately += edges * log(inside[r] / chance) - PARAMETER_COST * log1p(edges)
     cost += lgamma(n + 1) + lgamma(n) - lgamma(count) - lgamma(n - count + 1) - lgamma(count + 1)
     cost += log1p(total * unit)
-    between = max(total - within, 0.0)
+    between, across = max(total - within, 0.0) if across else 0.0, across or total - expected
     dense = within / expected
-    sparse = (between + min(1 / unit, total - expected) / 2) / max(total - expected, 1e-300)
+    sparse = (between + min(1 / unit, across) / 2) / across
     if not 0 < sparse < dense * (1 - 1e-6) or dense <= 1:
         return 0.0, 1.0, cost, inf
     gain = max(within * unit / 2 * log(dense), separately) + between * unit / 2 * log(sparse)

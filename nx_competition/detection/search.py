@@ -26,13 +26,13 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
     best = _descend(moves, found, found.resolution)
     best = moves.harden(best.labels, best.resolution) if rounds else best
     for _ in range(rounds):
-        before = best
+        # A partition that is too coarse is fitted a resolution that would keep it so.
+        before, resolution = best, max(best.resolution, 1.0)
         if best.score > DOUBT:
-            # The partition may be too coarse to reveal the right resolution: start above it.
-            resolution = best.resolution / STEP
+            resolution /= STEP
             found = _descend_settling(moves, moves.split(best, resolution), resolution)
         else:
-            found = _descend(moves, moves.split(best, best.resolution), best.resolution)
+            found = _descend(moves, moves.split(best, resolution), resolution)
             found = moves.harden(found.labels, found.resolution)
         best = found if found.score < best.score else best
         if abs(best.length - before.length) <= STALL * max(abs(before.length), moves.net.size):

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from .contests import flow_contest
 from .fit import fit_labels
-from .moves import TEMPER, Moves
+from .moves import Moves
 from .network import Network, deaf
 from .sweeps import SLOTS
 
@@ -22,8 +22,8 @@ def membership(
         net = deaf(net, certain)
     state = Moves(net, flow_contest, 0).soft_contest(found)
     classes = np.c_[labels, state.astype(np.uint32)]
-    # Tempering keeps echoes out of what neighbours say. A node's own verdict needs none.
-    shares = np.c_[np.zeros(n), state.view(np.float32)[:, 1::2] ** (1 / TEMPER)]
+    # Tempering keeps echoes out of what neighbours say. Squaring about undoes it.
+    shares = np.c_[np.zeros(n), state.view(np.float32)[:, 1::2] ** 2]
     shares /= shares.sum(axis=1, keepdims=True)
     mine = classes == labels[:, None]
     # Where another community leads, the honest answer is a draw between the two.

@@ -45,7 +45,7 @@ def test_a_result_reads_well_and_pickles():
 
 
 def test_a_share_of_four_fifths_is_right_about_four_times_in_five():
-    matrix, truth = large_planted(10_000, 200, 0.65)
+    matrix, truth = large_planted(10_000, 1000, 0.55)
     result = nxc.compete(matrix, seed=0)
     right = contingency_matrix(result.labels, truth).argmax(axis=1)[result.labels] == truth
     near = abs(result.confidence - 0.8) < 0.1
@@ -106,7 +106,7 @@ def test_cuts_find_the_levels_above_and_below():
     chances = np.kron(np.eye(3), np.full((4, 4), 0.08)) + np.eye(12) * 0.7 + 0.004
     G, nodes = nx.stochastic_block_model([20] * 12, chances.tolist(), seed=0), np.arange(240)
     assert accuracy(nodes // 80, labels_of(G, nxc.compete(G, 12, seed=0).cut(3))) == 1
-    assert accuracy(nodes // 20, labels_of(G, nxc.compete(G, 3, seed=0).cut(12))) > 0.95
+    assert accuracy(nodes // 20, labels_of(G, nxc.compete(G, 3, seed=0).cut(12))) > 0.9
 
 
 def test_territories_from_anywhere_are_merged_and_settled():

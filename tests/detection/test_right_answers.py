@@ -59,6 +59,12 @@ def test_small_groups_beside_a_large_one(find, k, seed):
     assert accuracy(truth, find(G, k, seed)) > 0.998
 
 
+@pytest.mark.parametrize("k", [None, 6])
+def test_small_components_beside_a_large_one(find, k):
+    G, truth = planted([2000] + [20] * 5, [0.01] + [0.6] * 5, 0.0)
+    assert accuracy(truth, find(G, k)) == 1
+
+
 def test_two_large_sparse_groups_are_not_shattered(find):
     G, truth = planted([1000, 1000], 0.008, 0.0008)
     assert accuracy(truth, find(G)) > 0.98
@@ -93,10 +99,11 @@ def test_isolates_change_nothing(find, k, count):
     assert len(set(labels)) == count
 
 
-def test_small_components_do_not_use_up_k(find):
+@pytest.mark.parametrize("k", [None, 4])
+def test_small_components_neither_hide_communities_nor_use_up_k(find, k):
     G, truth = planted([300] * 4, 0.02, 0.002)
     G = nx.disjoint_union_all([G, *(nx.complete_graph(size) for size in [1, 2, 3, 4, 5, 6] * 8)])
-    assert accuracy(truth, find(G, 4)[:1200]) > 0.9
+    assert accuracy(truth, find(G, k)[:1200]) > 0.9
 
 
 def test_faint_communities_are_found_on_the_threaded_path(find):
