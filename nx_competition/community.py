@@ -1,5 +1,6 @@
 """The calls that find communities, in the style of ``networkx.community``."""
 
+import sys
 import warnings
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
@@ -20,6 +21,7 @@ Method: TypeAlias = Literal["edge_domination", "particle_competition"]
 Communities: TypeAlias = list[set[Hashable]]
 Labels: TypeAlias = Mapping[Hashable, Hashable]
 
+BACKENDS = "competition", "networkx"
 CONTESTS = {"edge_domination": flow_contest, "particle_competition": particle_contest}
 # The options of each paper's own dynamics. The first is the number of competitors.
 DYNAMICS = {
@@ -73,6 +75,7 @@ def compete(
         Maximize modularity at this resolution; higher gives smaller communities. None fits it.
     log_weights : bool, default=True
         Cap outlying weights and use ln(1 + w / mean), so that a few heavy edges do not decide all.
+        If widely spread weights only blur groups that the bare edges show, they are left out.
     runs : int, default=1
         Return the consensus of this many runs, with each node's stability.
     n_jobs : int or None, default=None
@@ -86,7 +89,7 @@ def compete(
         One seed gives one answer, whatever the number of threads.
     backend : {"competition", "networkx"} or None, default=None
         "networkx" has a Mesa model play the first contest, slowly. None means "competition",
-        unless ``networkx.config.backend_priority`` lists "networkx".
+        unless ``networkx.config.backend_priority`` lists "networkx" before it.
     **dynamics
         ``classes=`` (edge domination) or ``particles=`` (particle competition) has that many
         competitors play the first contest by the paper's own dynamics. The other options of
@@ -110,7 +113,7 @@ def compete(
     """
     checks.check_choice("method", method, tuple(CONTESTS))
     checks.check_choice("effort", effort, ("normal", "fast"))
-    checks.check_choice("backend", backend := _backend(backend), ("competition", "networkx"))
+    checks.check_choice("backend", backend := _backend(backend), BACKENDS)
     runs, resolution = checks.check_runs(runs), checks.check_resolution(resolution)
     graph = as_graph(G, weight)
     labels = read_known(graph, known)
@@ -132,8 +135,9 @@ def compete(
     result = detect(graph, plan, seed, runs, n_jobs, progress)
     if result.evidence == "none" and refine and not labels and _splits_a_component(result):
         remedy = 'Try effort="normal".' if effort == "fast" else "Do not read meaning into them."
+        remedy = remedy if k is None else "Try another k, or leave it out."
         message = f"These communities are no better than those of a random graph. {remedy}"
-        warnings.warn(message, NoStructureWarning, stacklevel=2)
+        warnings.warn(message, NoStructureWarning, stacklevel=_levels_to_caller())
     return result
 
 
@@ -144,8 +148,19 @@ def _splits_a_component(result: Result) -> bool:
 
 def _backend(backend: str | None) -> str:
     if backend is None:
-        return "networkx" if "networkx" in nx.config.backend_priority.algos else "competition"
+        listed = (name for name in nx.config.backend_priority.algos if name in BACKENDS)
+        return next(listed, "competition")
     return backend
+
+
+def _levels_to_caller() -> int:
+    """The `stacklevel` at which a warning points past this package and NetworkX's dispatch."""
+    frame, levels = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+        ("nx_competition", "networkx")
+    ):
+        frame, levels = frame.f_back, levels + 1
+    return levels
 
 
 def _opening(

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from types import ModuleType
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -68,10 +69,8 @@ def draw(state: Any) -> tuple[Any, Any]:
 
 def generator(seed: Seed) -> np.random.Generator:
     """Return a NumPy generator for any kind of seed that NetworkX or scikit-learn accepts."""
-    if isinstance(seed, random.Random):
-        seed = seed.getrandbits(64)
-    elif isinstance(seed, np.random.RandomState):
-        seed = int(seed.randint(2**31))
+    if isinstance(seed, random.Random | np.random.RandomState | ModuleType):
+        seed = int(cast(Any, seed).random() * 2**53)
     try:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):

@@ -113,6 +113,8 @@ def test_the_networkx_backend_has_agents_play_the_same_contest(
     assert find(G, 3, backend="networkx", **options) == fast
     with nx.config.backend_priority(algos=["networkx"]):
         assert find(G, 3, **options) == fast
+    with nx.config.backend_priority(algos=["competition", "networkx"]):
+        assert find(G, 3, **options) == fast
     assert len(played) == 2
 
 

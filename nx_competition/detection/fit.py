@@ -8,6 +8,7 @@ import numpy as np
 from ..runtime import kernel
 from .network import Network, Rows, quotient
 
+DECISIVE = 20.0  # nats: a smaller difference in L settles nothing
 PARAMETER_COST = 2.0  # times ln(edges), for a group's own ω_in: it should pay only if groups differ
 
 
@@ -67,46 +68,3 @@ def _fit(
     gain = max(within * unit / 2 * log(dense), separately) + between * unit / 2 * log(sparse)
     contrast, length = log(dense / sparse), cost - gain
     return contrast, (dense - sparse) / contrast, length, length / (n if length < 0 else cost)
-
-
-def stand_alone(found: Fit, parts: Network, volume: np.ndarray, owner: np.ndarray) -> np.ndarray:
-    """Say for each of `parts`, of community `owner`, whether L is shorter with it set apart."""
-    groups, free = found.groups, np.zeros(parts.size, bool)
-    outside = found.resolution * found.contrast / np.expm1(found.contrast)  # ω_out
-    of_parts = parts.rows, volume, parts.inside, parts.members
-    of_owners = groups.rows.degree[owner], groups.inside[owner], groups.members[owner]
-    overhead = log(len(found.labels) / groups.size**2)  # of one more group, in L
-    _stand_alone(*of_parts, *of_owners, outside, overhead, groups.total, groups.unit, free)
-    return free
-
-
-@kernel
-def _stand_alone(
-    rows: Rows,
-    volume: np.ndarray,
-    inside: np.ndarray,
-    members: np.ndarray,
-    owner_volume: np.ndarray,
-    owner_inside: np.ndarray,
-    owner_members: np.ndarray,
-    outside: float,
-    overhead: float,
-    total: float,
-    unit: float,
-    free: np.ndarray,
-) -> None:
-    def likelihood(within: float, volume: float) -> float:
-        return within * (log(within * total / volume**2) - 1) if within > 0 else 0.0
-
-    for p in range(len(free)):
-        others, rest = owner_members[p] - members[p], owner_volume[p] - volume[p]
-        if others < 2 or members[p] < 2:
-            continue
-        border = 0.0
-        for e in range(rows.starts[p], rows.ends[p]):
-            border += 2 * rows.weights[e]
-        gain = likelihood(inside[p], volume[p]) - likelihood(owner_inside[p], owner_volume[p])
-        gain += likelihood(owner_inside[p] - inside[p] - border, rest)
-        gain += border * log(outside) - outside * 2 * volume[p] * rest / total
-        cost = lgamma(owner_members[p] + 1) - lgamma(members[p] + 1) - lgamma(others + 1)
-        free[p] = gain * unit / 2 > cost + overhead + log1p(inside[p] * unit / 2) / 2

@@ -36,7 +36,7 @@ def read_known(graph: CompetitionGraph, known: Mapping[Hashable, Hashable] | Non
             raise ValueError(f"known names the node {node!r}, which is not in the graph.{example}")
         if not isinstance(label, Hashable):
             raise TypeError(f"Node {node!r} has the label {label!r}. Use one name or number.")
-        if isinstance(label, str) or str(label) not in ("None", "nan", "<NA>"):
+        if isinstance(label, str) or str(label) not in ("None", "nan", "<NA>", "NaT"):
             classes[graph.index[node]] = numbers.setdefault(label, len(numbers))
     # Number classes in node order, so that the order of `known` changes nothing.
     names, given = list(numbers), classes[classes != NONE]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .contests import Contest
-from .fit import Fit, fit, fit_labels, stand_alone
+from .fit import Fit, fit, fit_labels
 from .network import Network, compact, interior, quotient, singletons
 from .sweeps import SLOTS, WHOLE_SHARE, hard_sweeps, soft_sweeps, sweep
 
@@ -71,25 +71,6 @@ class Moves:
         labels, count = self.territories(inner)
         parts = self.merge(labels, quotient(inner, labels, count), resolution)
         return fit_labels(self.net, parts.labels, parts.groups.size)
-
-    def peel(self, found: Fit) -> Fit:
-        """Divide each community as if it were the whole graph, and free parts that stand alone.
-
-        No one resolution suits small groups beside a large one, so merging may have joined them.
-        """
-        inner = interior(self.net, found.labels)
-        scale = np.sqrt(self.net.total / found.groups.rows.degree)[found.labels]
-        inner = inner._replace(rows=inner.rows._replace(degree=inner.rows.degree * scale))
-        parts = self.merge(singletons(inner), inner, 1.0)
-        owner = np.empty(parts.groups.size, np.uint32)
-        owner[parts.labels] = found.labels
-        volume = np.bincount(parts.labels, self.net.rows.degree)
-        free = stand_alone(found, parts.groups, volume, owner)
-        if not free.any():
-            return found
-        number = np.unique(np.where(free, -1 - np.arange(len(free)), owner), return_inverse=True)[1]
-        peeled = fit_labels(self.net, number.astype(np.uint32)[parts.labels], int(number.max()) + 1)
-        return peeled if peeled.score < found.score else found
 
     def harden(self, labels: np.ndarray, resolution: float) -> Fit:
         """Move single nodes across borders."""

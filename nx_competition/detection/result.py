@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 
-from ..graph import CompetitionGraph, EdgeMap, foreign, largest_first
+from ..graph import CompetitionGraph, EdgeMap, as_graph, foreign, largest_first
 from . import shares
 from .checks import check_k
+from .fit import DECISIVE
 from .hierarchy import Linkage, labels_after, merges
 from .known import NONE, reached
 from .network import Network, interior, quotient
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 Evidence: TypeAlias = Literal["supported", "weak", "none"]
 
 WEAK_SCORE = 0.05  # random graphs save at most about nine tenths of what their partition costs
-WEAK_LENGTH = 20.0  # nats: too few to call a small graph random
 
 
 class NoStructureWarning(UserWarning):
@@ -58,9 +58,10 @@ class Result:
         self.evidence: Evidence = "none"
         if outcome.score < 0:
             self.evidence = "supported"
-        elif outcome.score < WEAK_SCORE or 0 < outcome.length < WEAK_LENGTH:
+        elif outcome.score < WEAK_SCORE or 0 < outcome.length < DECISIVE:
             self.evidence = "weak"
         self._known, self._log_weights = plan.known, plan.log_weights
+        self._weight = "weight" if outcome.weighted else None
         self._count = int(self.labels.max(initial=-1)) + 1
 
     def __repr__(self) -> str:
@@ -175,7 +176,7 @@ class Result:
         return None if len(set(map(type, self.nodes))) == 1 else object  # or 1 would become 1.0
 
     def _network(self) -> Network:
-        return prepare(self.graph, self._log_weights)
+        return prepare(as_graph(self.graph, self._weight), self._log_weights)
 
     def _labels(self) -> np.ndarray:
         return self.labels.astype(np.uint32)

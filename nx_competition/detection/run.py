@@ -8,22 +8,23 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..graph import CompetitionGraph
+from ..graph import CompetitionGraph, as_graph
 from .contests import Contest, flow_contest
-from .fit import Fit, fit_labels
+from .fit import DECISIVE, Fit, fit_labels
 from .given_k import exactly, fill_up
 from .hierarchy import Linkage, labels_after, merges
 from .known import Known, grow
 from .moves import Moves
 from .network import compact, pieces, quotient
 from .prepare import prepare, without_isolates
-from .search import ROUNDS, search
+from .search import DOUBT, ROUNDS, search
 
 # Plays the first contest on the user's graph, from a seed. Returns owners, with -1 for none.
 Opening: TypeAlias = Callable[[CompetitionGraph, int], np.ndarray]
 
 STARTS = 3  # of a search for k communities, unless it finds just k by itself
 LARGE = 200_000  # nodes, above which one start is much like another
+SPREAD = 0.5  # variance of weights over their squared mean, above which they may be noise
 CLEAR = -7.0  # L a node below which settling has nothing to add to moves
 
 
@@ -43,18 +44,33 @@ class Plan:
 
 
 class Outcome(NamedTuple):
-    """Labels from 0, with the length and score of the best `Fit` that the run met."""
+    """Labels from 0, with the length and score of their `Fit` before the last settling."""
 
     labels: np.ndarray
     length: float
     score: float
+    weighted: bool = True  # False if the weights were left out
 
 
 def run(
     graph: CompetitionGraph, plan: Plan, seed: int, tick: Callable[[], object] = lambda: None
 ) -> Outcome:
     """Detect communities once. `tick` is called after every step."""
-    return _Run(graph, plan, seed, tick).outcome()
+    first = _Run(graph, plan, seed, tick)
+    outcome, weights = first.outcome(), first.net.rows.weights
+    searched = plan.rounds and plan.refine and plan.resolution is None and not plan.known
+    if not (searched and plan.log_weights and graph.weighted and outcome.score > DOUBT):
+        return outcome
+    if weights.var() < SPREAD * weights.mean() ** 2:
+        return outcome
+    # Widely spread weights may be noise that blurs groups which the bare edges show clearly.
+    bare = _Run(as_graph(graph, weight=None), plan, seed, tick).outcome()
+    if bare.length > 1.5 * min(outcome.length, 0) - DECISIVE:
+        return outcome
+    # But weights that support other groups than the bare edges do are what the user asked about.
+    if outcome.score < 0 and graph.modularity(bare.labels) < 0.8 * graph.modularity(outcome.labels):
+        return outcome
+    return bare._replace(weighted=False)
 
 
 class _Run:
@@ -62,7 +78,7 @@ class _Run:
         self, graph: CompetitionGraph, plan: Plan, seed: int, tick: Callable[[], object]
     ) -> None:
         self.graph, self.plan, self.seed = graph, plan, seed
-        self.whole = prepare(graph, plan.log_weights)
+        self.whole = prepare(graph, plan.log_weights, loops=plan.resolution is None)
         self.net, self.linked = without_isolates(self.whole)
         self.moves = Moves(self.net, plan.contest, seed * 0x9E3779B97F4A7C15 % 2**62, tick)
         self.length, self.score = 0.0, inf
@@ -79,8 +95,7 @@ class _Run:
         return Outcome(labels, self.length, self.score)
 
     def note(self, found: Fit) -> Fit:
-        if found.score < self.score:
-            self.length, self.score = found.length, found.score
+        self.length, self.score = found.length, found.score
         return found
 
     @cached_property
@@ -104,8 +119,12 @@ class _Run:
             return self.with_isolates(np.empty(0, np.uint32), k)
         found = self.search()
         if k is None:
-            labels = self.polish(found)
-            return self.with_isolates(pieces(self.net, labels), k)
+            labels = self.with_isolates(pieces(self.net, self.polish(found)), k)
+            unfounded = found.score >= 0 and self.plan.resolution is None
+            if unfounded and self.graph.modularity(labels) <= 0:  # such as a clique less an edge
+                self.length, self.score = 0.0, inf
+                return pieces(self.whole, np.zeros_like(labels))
+            return labels
         # Isolates count towards k only if they all can, beside the communities found.
         beside = k - (self.whole.size - self.net.size)
         wanted = beside if beside >= found.groups.size else min(k, self.net.size)
@@ -124,7 +143,7 @@ class _Run:
             labels = self.moves.settle(found)
             return labels if labels.min() < labels.max() else found.labels  # noise melts into one
         labels = found.labels.copy()
-        self.moves.move(self.net, labels, found.resolution, sweeps=2, tolerance=0.01)
+        self.moves.move(self.net, labels, found.resolution, sweeps=4, tolerance=0.03)
         return labels
 
     def with_isolates(self, labels: np.ndarray, k: int | None) -> np.ndarray:

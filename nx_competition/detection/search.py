@@ -1,10 +1,13 @@
 """Find communities when their number is not given."""
 
+from math import inf
+
 import numpy as np
 
 from .fit import Fit, fit_labels
 from .moves import Moves
 from .network import compact
+from .peel import peel
 
 ROUNDS = 6
 STALL = 0.01  # a round that shortens L by less than this share, or these nats a node, is the last
@@ -24,7 +27,11 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
     if resolution is not None:
         return _at_resolution(moves, found, rounds, resolution)
     best = _descend(moves, found, found.resolution)
-    best = moves.harden(best.labels, best.resolution) if rounds else best
+    if rounds:
+        best = moves.harden(best.labels, best.resolution)
+    elif DOUBT < best.score < inf:  # even in a hurry, do not stop at shattered groups
+        settled = _descend_settling(moves, best, best.resolution * STEP)
+        best = settled if settled.score < best.score else best
     for _ in range(rounds):
         # A partition that is too coarse is fitted a resolution that would keep it so.
         before, resolution = best, max(best.resolution, 1.0)
@@ -37,7 +44,7 @@ def search(moves: Moves, territories: np.ndarray, rounds: int, resolution: float
         best = found if found.score < best.score else best
         if abs(best.length - before.length) <= STALL * max(abs(before.length), moves.net.size):
             break
-    return moves.peel(best) if rounds and best.length < 0 else best
+    return peel(moves, best) if rounds and best.length < 0 else best
 
 
 def _descend(moves: Moves, found: Fit, resolution: float) -> Fit:

@@ -131,6 +131,11 @@ class CompetitionGraph:
 
 def as_graph(G: Any, weight: Any = "weight") -> CompetitionGraph:
     """Apply the input rules at an entry point. The result may share a matrix's arrays."""
+    if isinstance(G, CompetitionGraph) and weight not in (None, "weight", G.weight):
+        raise ValueError(
+            f"weight={weight!r} comes too late: this graph's weights were chosen when it was "
+            "converted or read. Pass it to CompetitionGraph or read_graph instead."
+        )
     if isinstance(G, CompetitionGraph) and (weight is not None or not G.weighted):
         return G
     return CompetitionGraph.__new__(CompetitionGraph)._hold(_convert(G, weight), G, weight)

@@ -12,6 +12,8 @@ from .rules import Adjacency, check_size, from_edges
 
 def from_networkx(G: Any, weight: Hashable | None) -> Adjacency:
     """Apply the input rules to a graph of any of NetworkX's four classes."""
+    if callable(weight):
+        raise TypeError("weight must name an edge attribute. Store the function's values in one.")
     nodes = list(G)
     n = len(nodes)
     adjacency = dict(G.adjacency())

@@ -98,6 +98,8 @@ def from_matrix(matrix: Any, weight: object) -> Adjacency:
     if not sp.issparse(matrix):
         cells = np.ma.filled(matrix, 0)
         matrix = as_numbers(np.asarray(cells).ravel(), lambda e: divmod(e, n)).reshape(n, n)
+    elif matrix.format == "coo" and matrix.dtype.kind in "biu":  # or repeats could overflow
+        matrix = sp.coo_array((matrix.data.astype(float), matrix.coords), matrix.shape)
     rows = matrix if getattr(matrix, "format", None) == "csr" else sp.csr_array(matrix)
     values = rows.data != 0 if weight is None else rows.data
     weights = as_numbers(values, row_ends(range(n), rows.indptr, rows.indices))

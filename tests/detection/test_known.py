@@ -48,7 +48,7 @@ def test_one_label_may_span_several_groups():
     assert (frame.label == truth // 2).mean() > 0.98
 
 
-@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA, pd.NaT])
 def test_a_series_with_gaps_serves_as_labels(missing):
     known = pd.Series({0: "nan", 5: missing, 33: "b"}, dtype=object)
     result = nxc.compete(nx.karate_club_graph(), known=known, seed=0)

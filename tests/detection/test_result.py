@@ -91,6 +91,12 @@ def test_real_structure_draws_no_warning(G, weight, effort):
     assert "none" not in {result.evidence for result in results}
 
 
+def test_evidence_judges_the_k_groups_that_were_asked_for():
+    with pytest.warns(nxc.NoStructureWarning, match="another k") as caught:
+        nxc.edge_domination_communities(nx.karate_club_graph(), 30, seed=0)
+    assert caught[0].filename == __file__
+
+
 @given(small_graphs())
 def test_cuts_are_nested_and_pass_through_the_communities(G):
     result = nxc.compete(G, seed=0)

@@ -77,10 +77,37 @@ def test_a_correlation_matrix_with_a_common_factor(find, common):
     assert accuracy(truth, find(np.corrcoef(series + rng.normal(size=(90, 800))))) == 1
 
 
-def test_log_normal_weights(find):
+@pytest.mark.parametrize("k", [None, 4])
+@pytest.mark.parametrize("sigma", [1, 2, 3])
+def test_log_normal_weights(find, sigma, k):
     (G, truth), rng = planted([50] * 4, 0.3, 0.03), np.random.default_rng(0)
-    nx.set_edge_attributes(G, {edge: rng.lognormal() for edge in G.edges}, "weight")
-    assert accuracy(truth, find(G)) >= 0.99
+    nx.set_edge_attributes(G, {edge: rng.lognormal(0, sigma) for edge in G.edges}, "weight")
+    assert accuracy(truth, find(G, k)) >= 0.99
+
+
+def test_weights_that_show_other_groups_than_the_edges_do_are_heeded(find):
+    G, _ = planted([60] * 4, 0.4, 0.02)
+    nx.set_edge_attributes(G, {(u, v): 100 if u % 2 == v % 2 else 1 for u, v in G.edges}, "weight")
+    assert accuracy(np.arange(240) % 2, find(G, 2)) > 0.99
+
+
+@pytest.mark.parametrize("bridge", [False, True])
+def test_a_dense_group_does_not_hide_fainter_ones(find, bridge):
+    G, truth = planted([50] * 4, 0.25, 0.03)
+    G = nx.disjoint_union(G, nx.complete_graph(60))
+    G.add_edges_from([(0, 259)] * bridge)
+    assert accuracy(np.r_[truth, [4] * 60], find(G)) > 0.99
+
+
+@pytest.mark.parametrize("size", [10, 30, 100])
+def test_a_clique_less_an_edge_and_a_biclique_are_one_group(find, size):
+    assert not find(nx.restricted_view(nx.complete_graph(size), [], [(0, 1)])).any()
+    assert not find(nx.complete_bipartite_graph(size, size // 2)).any()
+
+
+def test_fast_does_not_shatter_sparse_groups(find):
+    G, truth = planted([1000, 1000], 0.006, 0.0008)
+    assert accuracy(truth, find(G, effort="fast")) > 0.9
 
 
 @pytest.mark.parametrize(("edge", "least"), [((0, 1), 1), ((0, 127), 126 / 128)])

@@ -76,6 +76,18 @@ def test_any_real_number_is_a_weight(number):
     assert dense(nx.Graph([(0, 1, {"weight": number})]))[0, 1] == 0.5
 
 
+def test_a_weight_that_cannot_be_honoured_is_refused():
+    G = nx.karate_club_graph()
+    with pytest.raises(ValueError, match="too late"):
+        nxc.compete(nxc.CompetitionGraph(G), weight="other")
+    with pytest.raises(TypeError, match="name an edge attribute"):
+        nxc.compete(G, weight=lambda u, v, data: 2)
+
+
+def test_repeated_small_integers_do_not_overflow():
+    assert dense(sp.coo_array((np.int8([100, 100]), ([0, 0], [1, 1])), (2, 2)))[0, 1] == 200
+
+
 def test_views_are_read_as_they_show():
     view = nx.karate_club_graph().subgraph([33, 2, 8, 30, 0])
     np.testing.assert_array_equal(dense(view), nx.to_numpy_array(view))
