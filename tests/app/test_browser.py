@@ -75,6 +75,16 @@ class Tab:
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def begin(self, name):
+        """Press Step or Play on a new set-up, whose buttons come a moment after its picture."""
+        self.shows_step(0)
+        self.click(name)
+        try:
+            at_start = re.compile("at step 0,")
+            expect(self.image).not_to_have_attribute("alt", at_start, timeout=20_000)
+        except AssertionError:  # the click reached the old buttons
+            self.click(name)
+
     def choose(self, label, option):
         self.page.locator(".v-select", has_text=label).click()
         self.page.get_by_role("option", name=option).click()
@@ -118,7 +128,7 @@ def test_step_back_play_change_and_reset(open_tab, address, model):
     tab.choose("Model", model)
     tab.says("Dark ring" if model == MODELS[0] else "Click any edge")
     start = tab.shows_step(0)
-    tab.click("Step")
+    tab.begin("Step")
     first = tab.shows_step(1)
     assert first != start
     expect(tab.page.locator(".charts svg")).to_have_count(4)
@@ -132,7 +142,7 @@ def test_step_back_play_change_and_reset(open_tab, address, model):
     tab.slide(", K", "ArrowRight", "3")  # while playing
     three = tab.shows_step(0)
     assert three != start
-    tab.click("Step")
+    tab.begin("Step")
     tab.shows_step(1)
     tab.click("Reset")
     assert tab.shows_step(0) == three
@@ -142,8 +152,9 @@ def test_play_ends_at_the_stop_rule_and_the_final_communities_follow(open_tab, a
     tab = open_tab(address)
     tab.choose("Model", FLOWS)
     tab.says("Click any edge")
-    tab.click("▶")
+    tab.begin("▶")
     tab.says("Stop rule met")
+    tab.page.wait_for_timeout(2000)  # a stop also replaces the buttons
     stop = int(tab.page.locator(".clock").inner_text().split()[1])
     tab.click("Step")
     tab.shows_step(stop + max(stop // 10, 1))
@@ -160,7 +171,7 @@ def test_why_follows_the_chosen_particle_and_the_clicked_edge(open_tab, address)
     tab.says("B stood on")
     tab.choose("Model", FLOWS)
     tab.says("Click any edge")
-    tab.click("Step")
+    tab.begin("Step")
     tab.shows_step(1)
     ends = [tab.page.locator(".picture span").get_by_text(n, exact=True) for n in ("0", "11")]
     boxes = [end.bounding_box() for end in ends]
