@@ -17,7 +17,7 @@ from .known import Known, grow
 from .moves import Moves
 from .network import compact, pieces, quotient
 from .prepare import prepare, without_isolates
-from .search import DOUBT, ROUNDS, search
+from .search import ROUNDS, search
 
 # Plays the first contest on the user's graph, from a seed. Returns owners, with -1 for none.
 Opening: TypeAlias = Callable[[CompetitionGraph, int], np.ndarray]
@@ -25,6 +25,7 @@ Opening: TypeAlias = Callable[[CompetitionGraph, int], np.ndarray]
 STARTS = 3  # of a search for k communities, unless it finds just k by itself
 LARGE = 200_000  # nodes, above which one start is much like another
 SPREAD = 0.5  # variance of weights over their squared mean, above which they may be noise
+FAINT = -1.0  # L a node that such weights must reach, in any partition, to be beyond suspicion
 CLEAR = -7.0  # L a node below which settling has nothing to add to moves
 
 
@@ -59,7 +60,7 @@ def run(
     first = _Run(graph, plan, seed, tick)
     outcome, weights = first.outcome(), first.net.rows.weights
     searched = plan.rounds and plan.refine and plan.resolution is None and not plan.known
-    if not (searched and plan.log_weights and graph.weighted and outcome.score > DOUBT):
+    if not (searched and plan.log_weights and graph.weighted and first.clearest > FAINT):
         return outcome
     if weights.var() < SPREAD * weights.mean() ** 2:
         return outcome
@@ -81,7 +82,7 @@ class _Run:
         self.whole = prepare(graph, plan.log_weights, loops=plan.resolution is None)
         self.net, self.linked = without_isolates(self.whole)
         self.moves = Moves(self.net, plan.contest, seed * 0x9E3779B97F4A7C15 % 2**62, tick)
-        self.length, self.score = 0.0, inf
+        self.length, self.score, self.clearest = 0.0, inf, inf
 
     def outcome(self) -> Outcome:
         plan, moves = self.plan, self.moves
@@ -96,6 +97,7 @@ class _Run:
 
     def note(self, found: Fit) -> Fit:
         self.length, self.score = found.length, found.score
+        self.clearest = min(self.clearest, found.score)
         return found
 
     @cached_property

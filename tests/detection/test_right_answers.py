@@ -91,6 +91,14 @@ def test_weights_that_show_other_groups_than_the_edges_do_are_heeded(find):
     assert accuracy(np.arange(240) % 2, find(G, 2)) > 0.99
 
 
+def test_weights_decide_where_to_cut_a_strip(find):
+    G, rng = nx.grid_2d_graph(90, 6), np.random.default_rng(0)
+    G = nx.power(G, 2)
+    for u, v in G.edges:
+        G[u][v]["weight"] = rng.lognormal(0, 1.2) * (1e-3 if (u[0] < 30) != (v[0] < 30) else 1)
+    assert accuracy([x < 30 for x, _ in G], find(G, 2)) == 1
+
+
 @pytest.mark.parametrize("bridge", [False, True])
 def test_a_dense_group_does_not_hide_fainter_ones(find, bridge):
     G, truth = planted([50] * 4, 0.25, 0.03)
