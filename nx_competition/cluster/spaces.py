@@ -67,7 +67,7 @@ class Table:
 
         The rows returned are for a graph: each coarse value is spread at random over its step.
         """
-        if self.origin is None or self.cosine:
+        if self.origin is None or self.cosine or self.rows.shape[1] < LEARNED_COLUMNS.start:
             return None
         sample = np.sort(rng.permutation(len(self.rows))[:LEARNING_ROWS])
         varying = np.ptp(self.rows[sample], axis=0) > 0
