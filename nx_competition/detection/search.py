@@ -102,11 +102,13 @@ def _at_resolution(moves: Moves, found: Fit, rounds: int, resolution: float) -> 
         groups = candidate.groups
         return groups.inside.sum() - resolution * (groups.rows.degree**2).sum() / groups.total
 
-    answers: list[Fit] = []
-    for _ in range(1 + rounds):
-        found = moves.split(answers[-1], resolution) if answers else found
-        found = moves.harden(moves.merge(found.labels, found.groups, resolution).labels, resolution)
-        if answers and quality(found) <= quality(answers[-1]):
+    def merged(start: Fit) -> Fit:
+        return moves.harden(moves.merge(start.labels, start.groups, resolution).labels, resolution)
+
+    best = merged(found)
+    for _ in range(rounds):
+        found = merged(moves.split(best, resolution))
+        if quality(found) <= quality(best):
             break
-        answers = [found]
-    return answers[-1]
+        best = found
+    return best
