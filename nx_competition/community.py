@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 import networkx as nx
 import numpy as np
 
+from .counts import whole
 from .detection import NoStructureWarning, Plan, Result, checks, detect
 from .detection.contests import flow_contest, particle_contest
 from .detection.known import read_known
@@ -114,7 +115,7 @@ def compete(
     checks.check_choice("method", method, tuple(CONTESTS))
     checks.check_choice("effort", effort, ("normal", "fast"))
     checks.check_choice("backend", backend := _backend(backend), BACKENDS)
-    runs, resolution = checks.check_runs(runs), checks.check_resolution(resolution)
+    runs, resolution = whole("runs", runs, 1), checks.check_resolution(resolution)
     graph = as_graph(G, weight)
     labels = read_known(graph, known)
     if labels and not refine:

@@ -24,13 +24,6 @@ def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
         raise ValueError(f"{name}={value!r} is unknown. Use {' or '.join(map(repr, choices))}.")
 
 
-def check_runs(runs: Any) -> int:
-    """Return `runs` as an int."""
-    if isinstance(runs, bool) or not isinstance(runs, Integral) or int(runs) < 1:
-        raise ValueError(f"runs={runs!r} must be a whole number, 1 or more.")
-    return int(runs)
-
-
 def check_resolution(resolution: Any) -> float | None:
     """Return `resolution` as a float, or None."""
     if resolution is None:

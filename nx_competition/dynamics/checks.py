@@ -1,16 +1,9 @@
 """Checks on parameters, shared by the simulations and the Mesa models."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import psutil
-
-
-def whole(name: str, value: Any, least: int) -> int:
-    """Return `value` as an int, or say why it is not a count from `least` up."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name}={value!r} must be a whole number, {least} or more.")
-    return int(value)
 
 
 def fraction(name: str, value: Any) -> float:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..counts import whole
 from ..graph import as_graph
 from ..runtime import Seed, generator
-from .checks import whole
 from .particles import simulate_particles
 
 

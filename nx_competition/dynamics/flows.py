@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..counts import whole
 from ..graph import CompetitionGraph, as_graph
 from ..runtime import Seed, compiled, generator, in_threads, kernel
-from .checks import check_memory, fraction, whole
+from .checks import check_memory, fraction
 from .lanes import LANES, load, prefetch, repeat, store, total
 from .results import EdgeSimulation
 from .starts import starting_population, walking_weights

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..counts import whole
 from ..graph import CompetitionGraph, as_graph
 from ..runtime import Seed, compiled, generator, inline
-from .checks import check_memory, fraction, positive, whole
+from .checks import check_memory, fraction, positive
 from .results import ParticleSimulation
 from .starts import linked_nodes, reachable, starting_nodes, walking_weights
 from .stopping import ParticleStop

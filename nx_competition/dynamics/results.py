@@ -7,8 +7,8 @@ from functools import cached_property
 import networkx as nx
 import numpy as np
 
+from ..counts import whole
 from ..graph import CompetitionGraph, EdgeMap, largest_first
-from .checks import whole
 from .unfolding import density_membership, strongest
 
 

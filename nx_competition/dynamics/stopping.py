@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .checks import whole
+from ..counts import whole
 from .unfolding import strongest
 
 

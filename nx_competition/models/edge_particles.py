@@ -6,8 +6,9 @@ import numpy as np
 import scipy.sparse as sp
 from mesa.discrete_space import CellAgent
 
+from ..counts import whole
 from ..dynamics import simulate_edge_domination
-from ..dynamics.checks import check_memory, whole
+from ..dynamics.checks import check_memory
 from ..dynamics.stopping import FlowStop
 from ..runtime import Seed
 from .base import Node, pick
