@@ -16,7 +16,7 @@ from .detection.contests import flow_contest, particle_contest
 from .detection.known import read_known
 from .detection.search import ROUNDS
 from .graph import CompetitionGraph, as_graph
-from .runtime import Seed
+from .runtime import Seed, generator
 
 Method: TypeAlias = Literal["edge_domination", "particle_competition"]
 Communities: TypeAlias = list[set[Hashable]]
@@ -40,6 +40,8 @@ def compete(
     *,
     method: Method = "edge_domination",
     weight: Any = "weight",
+    directed: bool | None = None,
+    bipartite: Any = None,
     known: Labels | None = None,
     effort: Literal["fast", "normal"] = "normal",
     resolution: float | None = None,
@@ -116,7 +118,7 @@ def compete(
     checks.check_choice("effort", effort, ("normal", "fast"))
     checks.check_choice("backend", backend := _backend(backend), BACKENDS)
     runs, resolution = whole("runs", runs, 1), checks.check_resolution(resolution)
-    graph = as_graph(G, weight)
+    graph = as_graph(G, weight, directed, bipartite)
     labels = read_known(graph, known)
     if labels and not refine:
         raise ValueError("The papers' pipeline has no known labels. Drop known or refine=False.")
@@ -133,7 +135,12 @@ def compete(
         log_weights=log_weights,
         refine=refine,
     )
+    if not (isinstance(seed, int | np.integer) and seed >= 0):
+        seed = generator(seed).integers(2**63)
     result = detect(graph, plan, seed, runs, n_jobs, progress)
+    result.seed = int(seed)
+    result.options = {"k": k, "method": method, "effort": effort, "resolution": resolution}
+    result.options |= {"log_weights": log_weights, "runs": runs, "refine": refine}
     if result.evidence == "none" and refine and not labels and _splits_a_component(result):
         remedy = 'Try effort="normal".' if effort == "fast" else "Do not read meaning into them."
         remedy = remedy if k is None else "Try another k, or leave it out."

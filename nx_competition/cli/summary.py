@@ -66,7 +66,7 @@ def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list
 
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     room = WIDTH - sum(widths) - 2 * len(widths)
-    members = [_fit(some, size, room) for some, size in zip(leaders, sizes, strict=False)]
+    members = [_fit(some, size, room) for some, size in zip(leaders, sizes.tolist(), strict=False)]
     lines = [""]
     for row, last in zip(table, ["members, best-connected first", *members], strict=True):
         lines.append("  ".join([*map(str.rjust, row, widths), last]))

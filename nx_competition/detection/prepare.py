@@ -23,7 +23,7 @@ def prepare(graph: CompetitionGraph, log_weights: bool, *, loops: bool = True) -
     linked = degree.nonzero()[0]
     weights, squares = np.empty(0, np.float32), float(arcs)
     if graph.weighted:
-        weights = _unit_free(graph.weights, starts[linked], log_weights)
+        weights = _unit_free(graph.weights.clip(min=1e-300), starts[linked], log_weights)
         degree[linked] = np.add.reduceat(weights, starts[linked])
         squares = float(np.einsum("i,i->", weights, weights, dtype=float))
     total, unit, inside = float(degree.sum()), 1.0, np.zeros(n)

@@ -54,6 +54,8 @@ class Result:
         stability: np.ndarray | None = None,
     ) -> None:
         self.graph, self.stability = graph, stability
+        self.seed: int | None = None
+        self.options: dict[str, Any] = {}
         self.labels = largest_first(outcome.labels)
         self.evidence: Evidence = "none"
         if outcome.score < 0:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counts import whole
-from ..graph import as_graph
+from ..graph import as_simple_graph
 from ..runtime import Seed, generator
 from .particles import simulate_particles
 
@@ -67,7 +67,7 @@ def choose_particles(
     >>> choose_particles(G, range(2, 7), seed=0).best
     4
     """
-    graph, rng, runs = as_graph(G, weight), generator(seed), whole("runs", runs, 1)
+    graph, rng, runs = as_simple_graph(G, weight), generator(seed), whole("runs", runs, 1)
     listed = candidates if isinstance(candidates, Iterable) else []
     counts = sorted({whole("candidate", count, 2) for count in listed})
     if not counts:

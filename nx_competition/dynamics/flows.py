@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..counts import whole
-from ..graph import CompetitionGraph, as_graph
+from ..graph import CompetitionGraph, as_simple_graph
 from ..runtime import Seed, compiled, generator, in_threads, kernel
 from .checks import check_memory, fraction
 from .lanes import LANES, load, prefetch, repeat, store, total
@@ -79,7 +79,7 @@ def simulate_edge_domination(
     >>> run.communities
     [{0, 1, 2, 3, 4}, {5, 6, 7, 8, 9}]
     """
-    graph = as_graph(G, weight)
+    graph = as_simple_graph(G, weight)
     classes, competition, order = flow_settings(graph, classes, competition, order)
     stop = FlowStop(steps)
     flows = Flows(graph, starting_population(graph, classes, start, generator(seed)), competition)

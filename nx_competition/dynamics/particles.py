@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counts import whole
-from ..graph import CompetitionGraph, as_graph
+from ..graph import CompetitionGraph, as_simple_graph
 from ..runtime import Seed, compiled, generator, inline
 from .checks import check_memory, fraction, positive
 from .results import ParticleSimulation
@@ -88,7 +88,7 @@ def simulate_particles(
     >>> run.communities
     [{0, 1, 2, 3, 4}, {5, 6, 7, 8, 9}]
     """
-    graph, rng = as_graph(G, weight), generator(seed)
+    graph, rng = as_simple_graph(G, weight), generator(seed)
     particles, rules = particle_settings(
         graph, particles, preference, energy_step, memory, tolerance
     )

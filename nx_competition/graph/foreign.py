@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .attributes import check_missing_weight
 from .rules import Adjacency, from_edges
 
 
@@ -14,13 +15,15 @@ def is_graph_of(library: str, G: object) -> bool:
     return library in sys.modules and isinstance(G, sys.modules[library].Graph)
 
 
-def from_graph_tool(G: Any, weight: Any) -> Adjacency:
+def from_graph_tool(G: Any, weight: Any, directed: bool) -> Adjacency:
     """Nodes are the visible vertices' indices. `weight` is an edge property map or its name."""
     vertices = G.get_vertices()
     position = np.zeros(G.num_vertices(ignore_filter=True), np.int32)
     position[vertices] = np.arange(len(vertices))
     u, v, index = G.get_edges([G.edge_index]).reshape(-1, 3).astype(np.int64, copy=False).T
     values = G.ep.get(weight) if isinstance(weight, str) else weight
+    if values is None and weight is not None and len(u):
+        check_missing_weight(weight, G.ep.keys())
     if values is not None:
         if not isinstance(values, sys.modules["graph_tool"].EdgePropertyMap):
             raise TypeError(
@@ -33,13 +36,16 @@ def from_graph_tool(G: Any, weight: Any) -> Adjacency:
             values = [by_index[e] for e in index.tolist()]
         else:
             values = np.asarray(values.a)[index]
-    return from_edges(vertices.tolist(), position[u], position[v], values)
+    return from_edges(vertices.tolist(), position[u], position[v], values, directed)
 
 
-def from_igraph(G: Any, weight: Any) -> Adjacency:
+def from_igraph(G: Any, weight: Any, directed: bool) -> Adjacency:
     """Nodes are the vertex indices. `weight` names an edge attribute, or lists the weights."""
     ends = np.fromiter(chain.from_iterable(G.get_edgelist()), np.int32, 2 * G.ecount())
-    return from_edges(range(G.vcount()), ends[::2], ends[1::2], _igraph_weights(G, weight))
+    weights = _igraph_weights(G, weight)
+    if weights is None and weight is not None and len(ends):
+        check_missing_weight(weight, G.es.attributes())
+    return from_edges(range(G.vcount()), ends[::2], ends[1::2], weights, directed)
 
 
 def _igraph_weights(G: Any, weight: Any) -> list[Any] | None:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .attributes import check_missing_weight
 from .rules import Adjacency, check_size, from_edges
 
 
-def from_networkx(G: Any, weight: Hashable | None) -> Adjacency:
+def from_networkx(G: Any, weight: Hashable | None, directed: bool) -> Adjacency:
     """Apply the input rules to a graph of any of NetworkX's four classes."""
     if callable(weight):
         raise TypeError("weight must name an edge attribute. Store the function's values in one.")
@@ -36,5 +37,8 @@ def from_networkx(G: Any, weight: Hashable | None) -> Adjacency:
         u, v = np.repeat(u, repeats), np.repeat(v, repeats)
         data = chain.from_iterable(map(methodcaller("values"), bundles))
     if weight is None:
-        return from_edges(nodes, u, v)
-    return from_edges(nodes, u, v, list(map(methodcaller("get", weight, 1), data)))
+        return from_edges(nodes, u, v, None, directed)
+    data = list(data)
+    if data and not any(map(methodcaller("__contains__", weight), data)):
+        check_missing_weight(weight, chain.from_iterable(data))
+    return from_edges(nodes, u, v, list(map(methodcaller("get", weight, 1), data)), directed)

@@ -1,4 +1,4 @@
-"""The input rules: turn edges or a matrix into a symmetric CSR matrix of positive weights."""
+"""The input rules: turn edges or a matrix into symmetric CSR rows of finite weights."""
 
 from array import array
 from collections.abc import Callable, Hashable, Sequence
@@ -16,13 +16,17 @@ Ends = Callable[[int], tuple[Hashable, Hashable]]
 
 
 class Adjacency(NamedTuple):
-    """Sorted CSR rows with each edge in both directions, no loops and positive weights."""
+    """Sorted CSR rows with each edge in both directions, and what such rows cannot hold."""
 
     nodes: Sequence[Hashable]
     indptr: np.ndarray
     indices: np.ndarray
     weights: np.ndarray
     weighted: bool  # False if all weights are equal
+    signed: bool  # True if a weight is negative
+    loops: np.ndarray | None = None
+    arcs: sp.csr_array | None = None
+    side: np.ndarray | None = None
 
 
 def check_size(nodes: int, edges: int) -> None:
@@ -36,9 +40,8 @@ def check_size(nodes: int, edges: int) -> None:
 
 def _refuse_weight(ends: tuple[Hashable, Hashable], value: object) -> NoReturn:
     raise ValueError(
-        f"Edge ({ends[0]!r}, {ends[1]!r}) has weight {value!r}, but edges are chosen in "
-        "proportion to weight, so a weight must be a finite number, 0 or more. Correct or "
-        "remove the edge, or pass weight=None to treat all edges alike."
+        f"Edge ({ends[0]!r}, {ends[1]!r}) has weight {value!r}, but a weight must be a finite "
+        "number. Correct it, or remove the edge."
     )
 
 
@@ -59,9 +62,10 @@ def as_numbers(values: Sequence[Any] | np.ndarray, ends: Ends) -> np.ndarray:
     return np.frombuffer(numbers, float)
 
 
-def _check_range(weights: np.ndarray, ends: Ends) -> None:
-    if weights.size and not (weights.min() >= 0 and weights.max() < np.inf):
-        position = int(np.argmin((weights >= 0) & (weights < np.inf)))
+def _check_finite(weights: np.ndarray, ends: Ends) -> None:
+    finite = np.isfinite(weights)
+    if not finite.all():
+        position = int(finite.argmin())
         _refuse_weight(ends(position), float(weights[position]))
 
 
@@ -70,8 +74,10 @@ def row_ends(nodes: Sequence[Hashable], indptr: np.ndarray, indices: np.ndarray)
     return lambda e: (nodes[int(np.searchsorted(indptr, e, "right")) - 1], nodes[int(indices[e])])
 
 
-def from_edges(nodes: Sequence[Hashable], u: Any, v: Any, weights: Any = None) -> Adjacency:
-    """Apply the rules to edges between positions in `nodes`. Repeats add up, in any direction."""
+def from_edges(
+    nodes: Sequence[Hashable], u: Any, v: Any, weights: Any = None, directed: bool = False
+) -> Adjacency:
+    """Apply the rules to edges between positions in `nodes`. Repeated edges add up."""
     n = len(nodes)
     check_size(n, len(u))
     u, v = np.asarray(u, np.int32), np.asarray(v, np.int32)
@@ -80,42 +86,60 @@ def from_edges(nodes: Sequence[Hashable], u: Any, v: Any, weights: Any = None) -
         return nodes[int(u[e])], nodes[int(v[e])]
 
     weights = np.ones(len(u)) if weights is None else as_numbers(weights, ends)
-    _check_range(weights, ends)
-    half = sp.csr_array((weights, (u, v)), shape=(n, n))
-    both = half + half.T
-    return from_rows(nodes, both.indptr, both.indices, both.data)
+    _check_finite(weights, ends)
+    arcs, loops = _without_loops(sp.csr_array((weights, (u, v)), shape=(n, n)))
+    both = arcs + arcs.T
+    rows = from_rows(nodes, both.indptr, both.indices, both.data)
+    return rows._replace(loops=loops, arcs=arcs if directed else None)
 
 
-def from_matrix(matrix: Any, weight: object) -> Adjacency:
-    """Apply the rules to a SciPy or NumPy adjacency matrix. Nodes are its row numbers."""
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+def from_matrix(
+    matrix: Any,
+    weight: object,
+    directed: bool = False,
+    two_mode: bool = False,
+    nodes: Sequence[Hashable] | None = None,
+) -> Adjacency:
+    """Apply the rules to a SciPy or NumPy matrix.
+
+    Nodes are the row numbers. If the matrix is `two_mode`, the columns are numbered after them.
+    """
+    if matrix.ndim != 2 or not (two_mode or matrix.shape[0] == matrix.shape[1]):
         raise ValueError(
             f"An adjacency matrix is square, but this one has shape {matrix.shape}. For a list of "
             "edges use networkx.from_edgelist; for a table of features, CompetitionClustering."
         )
-    n = matrix.shape[0]
-    check_size(n, matrix.nnz // 2 if sp.issparse(matrix) else 0)
+    height, width = matrix.shape
+    offset = height if two_mode else 0
+    check_size(offset + width, matrix.nnz // 2 if sp.issparse(matrix) else 0)
+    names = range(offset + width) if nodes is None else nodes
     if not sp.issparse(matrix):
-        cells = np.ma.filled(matrix, 0)
-        matrix = as_numbers(np.asarray(cells).ravel(), lambda e: divmod(e, n)).reshape(n, n)
+        cells = np.asarray(np.ma.filled(matrix, 0)).ravel()
+        cells = as_numbers(cells, lambda e: (names[e // width], names[offset + e % width]))
+        matrix = cells.reshape(height, width)
     elif matrix.format == "coo" and matrix.dtype.kind in "biu":  # or repeats could overflow
         matrix = sp.coo_array((matrix.data.astype(float), matrix.coords), matrix.shape)
     rows = matrix if getattr(matrix, "format", None) == "csr" else sp.csr_array(matrix)
     values = rows.data != 0 if weight is None else rows.data
-    weights = as_numbers(values, row_ends(range(n), rows.indptr, rows.indices))
-    return from_rows(range(n), rows.indptr, rows.indices, weights)
+    if directed or two_mode:
+        tails = np.repeat(np.arange(height, dtype=np.int32), np.diff(rows.indptr))
+        edges = from_edges(names, tails, offset + rows.indices, values, directed)
+        return edges._replace(side=np.arange(len(names)) < height) if two_mode else edges
+    weights = as_numbers(values, row_ends(names, rows.indptr, rows.indices))
+    return from_rows(names, rows.indptr, rows.indices, weights)
 
 
 def from_rows(
     nodes: Sequence[Hashable], indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray
 ) -> Adjacency:
-    """Apply the rules to CSR rows. Rows that already obey them are shared, not copied."""
+    """Apply the rules to CSR rows. Rows that already obey them are shared, not copied.
+
+    Symmetric rows are used as they are. Any others are added to their transpose.
+    """
     n = len(nodes)
     check_size(n, len(indices) // 2)
-    indptr, indices = (
-        np.require(indptr, np.int32, ["C", "W"]),
-        np.require(indices, np.int32, ["C", "W"]),
-    )
+    indptr = np.require(indptr, np.int32, ["C", "W"])
+    indices = np.require(indices, np.int32, ["C", "W"])
     weights = np.require(weights, float, ["C", "W"])
     middle = int(np.searchsorted(indptr, indptr[-1] // 2))
     parts = in_threads(
@@ -123,41 +147,53 @@ def from_rows(
         [(0, middle), (middle, n)],
         worthwhile=len(indices) > 100_000,
     )
-    untidy, weighted, imbalance = (sum(column) for column in zip(*parts, strict=True))
+    untidy, weighted, signed, imbalance = (sum(column) for column in zip(*parts, strict=True))
+    loops = None
     if untidy:
-        _check_range(weights, row_ends(nodes, indptr, indices))
+        _check_finite(weights, row_ends(nodes, indptr, indices))
         matrix = sp.csr_array((weights, indices, indptr), shape=(n, n), copy=True)
         matrix.check_format()
-        matrix.data[matrix.indices == np.repeat(np.arange(n, dtype=np.int32), np.diff(indptr))] = 0
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
+        matrix, loops = _without_loops(matrix)
     elif imbalance % 2**64:
         matrix = sp.csr_array((weights, indices, indptr), shape=(n, n))
         matrix = matrix + matrix.T
     else:
-        return Adjacency(nodes, indptr, indices, weights, bool(weighted))
-    return from_rows(nodes, matrix.indptr, matrix.indices, matrix.data)  # one fault fewer
+        return Adjacency(nodes, indptr, indices, weights, bool(weighted), bool(signed))
+    return from_rows(nodes, matrix.indptr, matrix.indices, matrix.data)._replace(loops=loops)
+
+
+def _without_loops(matrix: sp.csr_array) -> tuple[sp.csr_array, np.ndarray | None]:
+    """Sort the rows and drop zeros and loops, in place. Also return the loops, if there are any."""
+    matrix.sum_duplicates()
+    loops = matrix.diagonal()
+    if loops.any():
+        tails = np.repeat(np.arange(len(loops), dtype=np.int32), np.diff(matrix.indptr))
+        matrix.data[matrix.indices == tails] = 0
+    matrix.eliminate_zeros()
+    return matrix, loops if loops.any() else None
 
 
 @kernel
 def _inspect(
     indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray, first: int, stop: int
-) -> tuple[bool, bool, Any]:
-    """Say whether rows `first` to `stop` break a rule, whether weights differ, and the imbalance.
+) -> tuple[bool, bool, bool, Any]:
+    """Say whether some rows break a rule, weights differ or are negative, and give the imbalance.
 
     `bits` are the weights' bit patterns. The imbalance adds a hash of each arc above the diagonal
     and subtracts it below, so over a whole matrix it is 0 just when that is symmetric (but for a
     chance of 2^-64). Unlike a transpose, it reads memory in order.
     """
     one, largest_finite = np.uint64(1), np.uint64(0x7FEFFFFFFFFFFFFF)
-    untidy = weighted = False
+    sign = np.uint64(1 << 63)
+    untidy = weighted = signed = False
     imbalance = np.uint64(0)
     for i in range(first, stop):
         previous = -1
         for e in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
             j: Any = np.int64(indices[e])
-            untidy |= (j <= previous) | (j == i) | (bits[e] - one >= largest_finite)
+            untidy |= (j <= previous) | (j == i) | ((bits[e] & ~sign) - one >= largest_finite)
             weighted |= bits[e] != bits[0]
+            signed |= bits[e] >= sign
             previous = j
             mixed = np.uint64(min(i, j) << 32 | max(i, j)) * np.uint64(0x9E3779B97F4A7C15)
             mixed = (mixed ^ mixed >> np.uint64(32) ^ bits[e]) * np.uint64(0xD6E8FEB86659FD93)
@@ -165,4 +201,4 @@ def _inspect(
             mixed ^= mixed >> np.uint64(32)
             imbalance += mixed if j > i else np.uint64(0) - mixed
         untidy |= previous >= len(indptr) - 1
-    return untidy, weighted, imbalance
+    return untidy, weighted, signed, imbalance

@@ -12,7 +12,7 @@ import numpy as np
 from mesa.discrete_space import Cell, Network
 
 from ..dynamics.starts import walking_weights
-from ..graph import as_graph
+from ..graph import as_simple_graph
 from ..runtime import Seed, generator
 
 
@@ -55,7 +55,7 @@ class GraphModel(mesa.Model):
         # Mesa draws from a generator that it is given, which would shift the simulations' stream.
         super().__init__(rng=int(deepcopy(stream).integers(2**63)))
         self.rng, self.t = stream, 0
-        self.graph = graph = as_graph(G, weight)
+        self.graph = graph = as_simple_graph(G, weight)
         # From 3.5, Mesa computes a slow spring layout unless told not to.
         options = {"layout": None} if "layout" in signature(Network).parameters else {}
         self.grid = Network(

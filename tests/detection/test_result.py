@@ -15,6 +15,8 @@ from nx_competition.detection import from_territories
 @given(small_graphs())
 def test_the_parts_of_a_result_agree(G):
     result = nxc.compete(G, seed=0)
+    if G.edges:
+        assert result.modularity == pytest.approx(nx.community.modularity(G, result.communities))
     G.remove_edges_from(list(nx.selfloop_edges(G)))
     shares, frame = result.membership.toarray(), result.to_frame()
     np.testing.assert_array_equal(labels_of(G, result.communities), result.labels)
@@ -25,8 +27,6 @@ def test_the_parts_of_a_result_agree(G):
     assert len(result.edge_owners) == len(G.edges)
     assert all({u, v} & result.communities[result.edge_owners[u, v]] for u, v in G.edges)
     assert all(map(set.issuperset, result.overlapping(), result.communities))
-    if G.edges:
-        assert result.modularity == pytest.approx(nx.community.modularity(G, result.communities))
 
 
 def test_the_empty_graph_has_an_empty_result():

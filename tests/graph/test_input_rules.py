@@ -20,7 +20,7 @@ def dense(G, **options):
     return nxc.CompetitionGraph(G, **options).to_scipy().toarray()
 
 
-@given(small_graphs(KINDS, st.sampled_from([0, 1, 0.5, 3])), st.sampled_from(["weight", None, "x"]))
+@given(small_graphs(KINDS, st.sampled_from([0, 1, 0.5, 3])), st.sampled_from(["weight", None]))
 def test_arcs_and_parallel_edges_add_up_and_loops_go(G, weight):
     position, expected = {node: i for i, node in enumerate(G)}, np.zeros((len(G), len(G)))
     for u, v, data in G.edges(data=True):
@@ -56,16 +56,16 @@ def test_unsorted_and_repeated_entries_are_tidied_without_touching_the_input():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("bad", [-1, np.nan, np.inf, "3", None, 1j, [1], 10**400])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, "3", None, 1j, [1], 10**400])
 def test_a_bad_weight_is_refused_by_name(kind, bad):
     G = kind([("a", "b", {"weight": 1}), ("b", "c", {"weight": bad}), ("b", "c", {"weight": bad})])
-    with pytest.raises(ValueError, match=r"Edge \('b', 'c'\) has weight .*weight=None"):
+    with pytest.raises(ValueError, match=r"Edge \('b', 'c'\) has weight .*remove the edge"):
         nxc.compete(G)
     assert len(nxc.compete(G, weight=None).communities) == 1
 
 
 @pytest.mark.parametrize("form", [np.array, sp.csr_array])
-@pytest.mark.parametrize("bad", [-1, np.nan, np.inf])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
 def test_a_bad_cell_is_refused_by_position(form, bad):
     with pytest.raises(ValueError, match=r"Edge \(1, 2\)"):
         nxc.compete(form(np.array([[0, 1, 0], [1, 0, bad], [0, bad, 0]])))
@@ -97,7 +97,7 @@ def test_what_is_no_graph_is_refused_with_the_remedy():
     with pytest.raises(TypeError, match="read_graph"):
         nxc.compete("edges.csv")
     with pytest.raises(ValueError, match="CompetitionClustering"):
-        nxc.compete(np.ones((5, 3)))
+        nxc.compete(np.ones((5, 3)), bipartite=False)
 
 
 def test_a_graph_past_the_limit_is_refused_before_it_is_read():
