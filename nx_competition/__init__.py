@@ -41,6 +41,8 @@ _HOMES = {
     "read_graph": "io",
     "simulate_edge_domination": "dynamics",
     "simulate_particles": "dynamics",
+    "track": "tracking",
+    "History": "tracking",
 }
 __all__ = list(_HOMES)
 

@@ -1,8 +1,12 @@
-"""The ``competition`` backend of NetworkX."""
+"""The ``competition`` backend of NetworkX.
 
-from collections.abc import Hashable, Iterable
+A call that it cannot answer as NetworkX documents is declined, so that NetworkX's own code runs.
+"""
+
+from collections.abc import Collection, Hashable, Iterable
 from functools import partial
 from itertools import chain
+from math import inf
 from numbers import Real
 from typing import Any
 
@@ -10,7 +14,14 @@ import networkx as nx
 import numpy as np
 
 from .community import compete
+from .detection import Plan
+from .detection.detect import integer_seed
+from .detection.run import run
 from .graph import CompetitionGraph, as_graph
+from .graph.from_networkx import from_networkx, neighbor_arrays
+
+# NetworkX's tests of these expect the very partition, or order, that its own moves reach.
+EXACT_PARTITIONS = {}
 
 
 class _LiveGraph:
@@ -25,17 +36,54 @@ class _LiveGraph:
         self.G = G
 
 
-def _graph(G: Any, weight: Any) -> CompetitionGraph:
-    if isinstance(G, _LiveGraph):
-        G = G.G
-        # A cached conversion saves nothing here, and NetworkX warns whenever it uses one.
-        (G.__networkx_cache__ or {}).get("backends", {}).pop("competition", None)
-    return as_graph(G, weight)
+def _unwrap(G: Any) -> Any:
+    if not isinstance(G, _LiveGraph):
+        return G
+    # A cached conversion saves nothing here, and NetworkX warns whenever it uses one.
+    (G.G.__networkx_cache__ or {}).get("backends", {}).pop("competition", None)
+    return G.G
 
 
-def _communities(method: Any, G: Any, k: Any = None, weight: Any = "weight", **options: Any) -> Any:
-    graph = _graph(G, weight)
-    return compete(graph, k, method=method, backend="competition", **options).communities
+def _decline(reason: str) -> NotImplementedError:
+    return NotImplementedError(f"The competition backend declines: {reason}.")
+
+
+def _weighed(G: Any, weight: Any, resolution: Any) -> CompetitionGraph:
+    """Convert `G` for a call about modularity, in which an absent attribute means a weight of 1."""
+    G = _unwrap(G)
+    if not isinstance(resolution, Real) or not 0 <= float(resolution) < inf:
+        raise _decline("the resolution is not one number from 0 up")
+    try:
+        if isinstance(G, CompetitionGraph):
+            graph = as_graph(G, weight)
+        else:
+            graph = CompetitionGraph.holding(from_networkx(G, weight, G.is_directed(), check=False))
+    except (TypeError, ValueError) as error:
+        raise _decline(str(error).rstrip(".")) from error
+    arcs = graph.arcs.data if graph.arcs is not None else ()
+    if graph.signed or any(np.any(np.less(w, 0)) for w in (arcs, graph.loops) if w is not None):
+        raise _decline("a weight is negative")
+    return graph
+
+
+def _maximize_modularity(G: Any, weight: Any, resolution: Any, seed: Any) -> list[set[Hashable]]:
+    graph = _weighed(G, weight, resolution)
+    graph = as_graph(graph, bipartite=False) if graph.side is not None else graph
+    labels = run(graph, Plan(resolution=float(resolution), log_weights=False), integer_seed(seed)).labels
+    communities, first = graph.groups(labels), np.unique(labels, return_index=True)[1]
+    return [communities[c] for c in first.argsort()]
+
+
+def _communities(method: Any, G: Any, k: Any = None, **options: Any) -> list[set[Hashable]]:
+    return compete(_unwrap(G), k, method=method, backend="competition", **options).communities
+
+
+def _labels(index: dict[Hashable, int], communities: list[Collection[Hashable]]) -> np.ndarray:
+    """Return each node's position in `communities`, which must be a partition."""
+    labels = np.empty(len(index), np.intp)
+    positions = np.fromiter(map(index.__getitem__, chain.from_iterable(communities)), np.intp)
+    labels[positions] = np.repeat(np.arange(len(communities)), list(map(len, communities)))
+    return labels
 
 
 class Backend:
@@ -50,46 +98,83 @@ class Backend:
 
     @staticmethod
     def convert_to_nx(value: Any, *, name: str | None = None) -> Any:
-        if isinstance(value, _LiveGraph):
-            return value.G
-        return value.to_networkx() if isinstance(value, CompetitionGraph) else value
+        if not isinstance(value, CompetitionGraph):
+            return _unwrap(value)
+        G = value.to_networkx()
+        if isinstance(value.weight, str):  # The weights answer to their first name too.
+            nx.set_edge_attributes(G, nx.get_edge_attributes(G, "weight"), value.weight)
+        return G
 
     @staticmethod
-    def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-        """Decline a modularity that our form of the graph would change."""
-        given = dict(zip(("G", "communities", "weight"), args, strict=False)) | kwargs
-        G, weight = Backend._source(given["G"]), given.get("weight", "weight")
-        if name != "modularity" or G is None:
-            return True
-        if G.is_directed():
-            return "the graph is directed"
-        if nx.number_of_selfloops(G):
-            return "the graph has self-loops"
-        weights = [1] * (len(G.edges) > 0)
-        if weight is not None:
-            weights = [w for *_, w in G.edges(data=weight, default=1)]
-        if not all(issubclass(kind, Real) for kind in set(map(type, weights))):
-            return "a weight is not a real number"
-        if not (min(weights, default=0) >= 0 and 0 < sum(weights) < np.inf):
-            return "weights must be finite, not negative, and not all zero"
-        return True
+    def on_start_tests(items: list[Any]) -> None:
+        """Exempt those of NetworkX's own tests that no other implementation could pass."""
+        import pytest
+
+        for item in items:
+            if item.originalname in EXACT_PARTITIONS.get(item.path.name, ()):
+                item.add_marker(pytest.mark.xfail(reason="It compares exact partitions."))
 
     @staticmethod
-    def _source(G: Any) -> nx.Graph | None:
-        G = G.G if isinstance(G, _LiveGraph) else G
-        return G if isinstance(G, nx.Graph) else None
+    def louvain_communities(
+        G: Any,
+        weight: Any = "weight",
+        resolution: Any = 1,
+        threshold: float = 1e-7,
+        max_level: int | None = None,
+        seed: Any = None,
+    ) -> list[set[Hashable]]:
+        if max_level is not None or threshold > 1e-7:
+            raise _decline("its search cannot stop early, at max_level or a higher threshold")
+        return _maximize_modularity(G, weight, resolution, seed)
+
+    @staticmethod
+    def leiden_communities(
+        G: Any,
+        weight: Any = "weight",
+        resolution: Any = 1,
+        max_level: int | None = None,
+        seed: Any = None,
+        metric: str | None = None,
+        theta: float = 0.01,
+    ) -> list[set[Hashable]]:
+        # Where NetworkX has the parameter, its default is "cpm". Before that, it was modularity.
+        default = (nx.community.leiden_communities.__kwdefaults__ or {}).get("metric", "modularity")
+        if (metric or default) != "modularity":
+            raise _decline('it maximizes only metric="modularity"')
+        if max_level is not None or theta != 0.01:
+            raise _decline("it has no max_level and no theta")
+        return _maximize_modularity(G, weight, resolution, seed)
+
+    @staticmethod
+    def is_partition(G: Any, communities: Iterable[Collection[Hashable]]) -> bool:
+        G, communities = _unwrap(G), list(communities)
+        listed = set(chain.from_iterable(communities))
+        complete = len(G) == len(listed) == sum(map(len, communities))
+        return complete and listed.issuperset(G.nodes)
 
     @staticmethod
     def modularity(
         G: Any,
-        communities: Iterable[Iterable[Hashable]],
+        communities: Iterable[Collection[Hashable]],
         weight: Any = "weight",
-        resolution: float = 1,
+        resolution: Any = 1,
     ) -> float:
-        graph, groups = _graph(G, weight), [list(community) for community in communities]
-        positions = np.array([graph.index.get(node, -1) for node in chain(*groups)], np.intp)
-        labels = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        labels, positions = labels[positions >= 0], positions[positions >= 0]  # as NetworkX does
-        if not np.array_equal(np.sort(positions), np.arange(len(graph))):
-            raise nx.community.quality.NotAPartition(Backend._source(G) or graph, groups)
-        return graph.modularity(labels[np.argsort(positions)], resolution)
+        graph, communities = _weighed(G, weight, resolution), list(communities)
+        if not Backend.is_partition(graph, communities):
+            raise nx.community.quality.NotAPartition(_unwrap(G), communities)
+        return graph.modularity(_labels(graph.index, communities), resolution)
+
+    @staticmethod
+    def partition_quality(G: Any, partition: Iterable[Collection[Hashable]]) -> tuple[float, float]:
+        G, partition = _unwrap(G), list(partition)
+        labels = _labels(dict(zip(G.nodes, range(len(G)), strict=True)), partition)
+        if isinstance(G, CompetitionGraph):
+            u, v, _ = G.given_edges()
+        else:
+            u, v, _ = neighbor_arrays(G)
+        inside = int(np.count_nonzero(labels[u] == labels[v]))
+        if G.is_multigraph():
+            return inside / len(u), -1.0
+        n, ways = len(labels), 2 if G.is_directed() else 1
+        apart = (n * n - sum(len(community) ** 2 for community in partition)) * ways // 2
+        return inside / len(u), (inside + apart - (len(u) - inside)) / (n * (n - 1) * ways // 2)

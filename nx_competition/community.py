@@ -1,37 +1,28 @@
 """The calls that find communities, in the style of ``networkx.community``."""
 
-import sys
-import warnings
 from collections.abc import Callable, Hashable, Mapping
-from functools import partial
-from math import isqrt
-from typing import Any, Literal, TypeAlias
+from inspect import signature
+from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias
 
 import networkx as nx
-import numpy as np
 
-from .counts import whole
+from .counts import check_integer
 from .detection import NoStructureWarning, Plan, Result, checks, detect
-from .detection.contests import flow_contest, particle_contest
+from .detection.initial import read_initial
 from .detection.known import read_known
-from .detection.search import ROUNDS
-from .graph import CompetitionGraph, as_graph
-from .runtime import Seed, generator
+from .detection.papers import opening
+from .graph import as_graph
+from .runtime import Seed
+from .search.loop import METHODS
+from .threads import limited_to, threads_for
+from .warn import warn
 
 Method: TypeAlias = Literal["edge_domination", "particle_competition"]
 Communities: TypeAlias = list[set[Hashable]]
-Labels: TypeAlias = Mapping[Hashable, Hashable]
+Options = ParamSpec("Options")
 
 BACKENDS = "competition", "networkx"
-CONTESTS = {"edge_domination": flow_contest, "particle_competition": particle_contest}
-# The options of each paper's own dynamics. The first is the number of competitors.
-DYNAMICS = {
-    "edge_domination": ("classes", "competition", "order", "steps", "start"),
-    "particle_competition": (
-        *("particles", "preference", "energy_step", "memory"),
-        *("tolerance", "steps", "start"),
-    ),
-}
+MOST_RUNS = 1000
 
 
 def compete(
@@ -42,61 +33,89 @@ def compete(
     weight: Any = "weight",
     directed: bool | None = None,
     bipartite: Any = None,
-    known: Labels | None = None,
+    known: Mapping[Hashable, Hashable] | None = None,
+    initial: Any = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
     effort: Literal["fast", "normal"] = "normal",
     resolution: float | None = None,
     log_weights: bool = True,
     runs: int = 1,
     n_jobs: int | None = None,
     progress: bool = False,
-    refine: bool = True,
     seed: Seed = None,
     backend: str | None = None,
-    **dynamics: Any,
+    refine: bool = True,
+    classes: int | None = None,
+    competition: float | None = None,
+    order: int | None = None,
+    particles: int | None = None,
+    preference: float | None = None,
+    energy_step: float | None = None,
+    memory: float | None = None,
+    tolerance: float | None = None,
+    steps: int | None = None,
+    start: Any = None,
 ) -> Result:
-    """Find communities, and say how sure the answer is.
+    r"""Find communities, and say how sure the answer is.
 
-    A contest divides the graph into many small territories. These are merged, their borders are
-    settled, and a planted-partition model is refitted to choose the resolution of the next round.
+    A contest divides the graph into small territories, which are merged and whose borders are
+    settled. Where the outcome is in doubt, classes compete again, inside each community too. The
+    partition with the most evidence is kept, less the borders that are no valleys.
 
     Parameters
     ----------
     G : graph
-        A NetworkX, graph-tool or igraph graph, a SciPy or NumPy adjacency matrix, or a
-        `CompetitionGraph`. Direction and self-loops are ignored. It is not modified.
+        A NetworkX, graph-tool or igraph graph, a SciPy, NumPy or pandas matrix, or a
+        `CompetitionGraph`. It is not modified.
     k : int or None, default=None
         The number of communities. None finds it.
     method : {"edge_domination", "particle_competition"}
-        Whether class flows or walking particles play the contest.
+        Whether class flows or walking particles compete.
     weight : str or None, default="weight"
-        The edge attribute that holds weights. None treats all edges alike.
+        The edge attribute that holds weights. A larger weight means closer, and a negative one
+        pushes its ends apart. None treats all edges alike.
+    directed : bool or None, default=None
+        None follows the graph's own type, and takes a matrix as undirected.
+    bipartite : iterable of nodes, bool or None, default=None
+        The nodes of one side of a two-mode graph. True takes a matrix's rows as one side and its
+        columns as the other, as None does for a rectangular matrix.
     known : mapping or None, default=None
         Labels of some nodes. Those nodes keep them, and a community grows from each label.
+    initial : Result, mapping, list of sets or None, default=None
+        An earlier answer, which is changed only where the graph clearly speaks against it. Nodes
+        may have come and gone.
+    min_size, max_size : int or None, default=None
+        Limits on the nodes of each community. A component below `min_size` stays whole.
     effort : {"normal", "fast"}
         "fast" stops after the first round. It is less accurate where communities are faint.
     resolution : float or None, default=None
-        Maximize modularity at this resolution; higher gives smaller communities. None fits it.
+        Maximize modularity at this resolution, where higher gives smaller communities. None
+        finds the scale.
     log_weights : bool, default=True
-        Cap outlying weights and use ln(1 + w / mean), so that a few heavy edges do not decide all.
-        If widely spread weights only blur groups that the bare edges show, they are left out.
+        Use ln(1 + w / median), so that a few heavy edges do not decide all, and discount weights
+        that only blur the groups. `Result.weights_used` says what was done.
     runs : int, default=1
-        Return the consensus of this many runs, with each node's stability.
+        Return the consensus of this many runs, up to 1,000, with each node's stability.
     n_jobs : int or None, default=None
-        Runs at a time, through joblib. It does not change the answer.
+        The number of threads. None uses all the cores that the process may, and -2 all but one.
+        It does not change the answer.
     progress : bool, default=False
         Show a progress bar on stderr if the work takes over a second.
-    refine : bool, default=True
-        False gives the papers' pipeline: the territories, merged greedily by modularity if there
-        are more than `k`. It may end with fewer.
     seed : int, random generator or None, default=None
-        One seed gives one answer, whatever the number of threads.
+        One seed gives one answer for one order of the nodes.
     backend : {"competition", "networkx"} or None, default=None
         "networkx" has a Mesa model play the first contest, slowly. None means "competition",
         unless ``networkx.config.backend_priority`` lists "networkx" before it.
-    **dynamics
-        ``classes=`` (edge domination) or ``particles=`` (particle competition) has that many
-        competitors play the first contest by the paper's own dynamics. The other options of
-        `simulate_edge_domination` or `simulate_particles` may then be given too.
+    refine : bool, default=True
+        False gives the papers' pipeline: their own dynamics, whose territories are merged
+        greedily by modularity if there are more than `k`. It may end with fewer.
+    classes, competition, order : optional
+        With `classes`, that many play the first contest by `simulate_edge_domination`.
+    particles, preference, energy_step, memory, tolerance : optional
+        With `particles`, that many play the first contest by `simulate_particles`.
+    steps, start : optional
+        Options of either simulation.
 
     Returns
     -------
@@ -107,6 +126,16 @@ def compete(
     NoStructureWarning
         If the communities are no better than those of a random graph.
 
+    Notes
+    -----
+    The evidence for a partition, in nats, is
+
+    .. math:: \sum_c m_c \ln \omega_c + m_\text{out} \ln \omega_\text{out} - \text{cost},
+
+    where :math:`m_c` is the weight inside community c, :math:`\omega_c` is that weight over what
+    chance would put there, "out" stands for the edges between communities, and the cost is that
+    of naming each node's community and each :math:`\omega`.
+
     Examples
     --------
     >>> import networkx as nx
@@ -114,44 +143,88 @@ def compete(
     >>> sorted(result.communities[0]), result.evidence
     ([0, 1, 2, 3, 4], 'supported')
     """
-    checks.check_choice("method", method, tuple(CONTESTS))
+    backend = _backend(backend)
+    checks.check_choice("method", method, tuple(METHODS))
     checks.check_choice("effort", effort, ("normal", "fast"))
-    checks.check_choice("backend", backend := _backend(backend), BACKENDS)
-    runs, resolution = whole("runs", runs, 1), checks.check_resolution(resolution)
-    graph = as_graph(G, weight, directed, bipartite)
-    labels = read_known(graph, known)
-    if labels and not refine:
-        raise ValueError("The papers' pipeline has no known labels. Drop known or refine=False.")
-    if k is not None:
-        k = checks.check_k(k, len(graph), len(labels.names) if labels else 0)
-    plan = Plan(
-        k,
-        labels,
-        CONTESTS[method],
-        _opening(method, dynamics, backend == "networkx", k, len(graph)),
-        rounds=ROUNDS if effort == "normal" else 0,
-        soft=effort == "normal",
-        resolution=resolution,
-        log_weights=log_weights,
-        refine=refine,
-    )
-    if not (isinstance(seed, int | np.integer) and seed >= 0):
-        seed = generator(seed).integers(2**63)
-    result = detect(graph, plan, seed, runs, n_jobs, progress)
-    result.seed = int(seed)
-    result.options = {"k": k, "method": method, "effort": effort, "resolution": resolution}
-    result.options |= {"log_weights": log_weights, "runs": runs, "refine": refine}
-    if result.evidence == "none" and refine and not labels and _splits_a_component(result):
-        remedy = 'Try effort="normal".' if effort == "fast" else "Do not read meaning into them."
-        remedy = remedy if k is None else "Try another k, or leave it out."
-        message = f"These communities are no better than those of a random graph. {remedy}"
-        warnings.warn(message, NoStructureWarning, stacklevel=_levels_to_caller())
+    checks.check_choice("backend", backend, BACKENDS)
+    resolution = checks.check_resolution(resolution)
+    runs = check_integer("runs", runs, 1)
+    if runs > MOST_RUNS:
+        raise ValueError(f"runs={runs:,} is past the limit of {MOST_RUNS:,}. Ten to 100 will do.")
+    dynamics = {
+        "classes": classes,
+        "competition": competition,
+        "order": order,
+        "particles": particles,
+        "preference": preference,
+        "energy_step": energy_step,
+        "memory": memory,
+        "tolerance": tolerance,
+        "steps": steps,
+    }
+    with limited_to(threads_for(n_jobs)):
+        graph = as_graph(G, weight, directed, bipartite)
+        labels = read_known(graph, known)
+        if k is not None:
+            k = checks.check_k(k, len(graph), len(labels.names) if labels else 0)
+        checks.check_sizes(min_size, max_size, k, len(graph))
+        agents = backend == "networkx"
+        first = opening(
+            method, dynamics | {"start": start}, agents or not refine, agents, k, len(graph)
+        )
+        plan = Plan(
+            k=k,
+            method=method,
+            thorough=effort == "normal",
+            resolution=resolution,
+            log_weights=log_weights,
+            known=labels,
+            initial=read_initial(graph, initial),
+            heed=initial._heed if isinstance(initial, Result) and log_weights else 1.0,
+            min_size=min_size,
+            max_size=max_size,
+            opening=first,
+            refine=refine,
+        )
+        _check_combination(plan)
+        options = {"k": k, "method": method, "effort": effort, "resolution": resolution}
+        options |= {"log_weights": log_weights, "runs": runs, "refine": refine}
+        extras = dynamics | {"min_size": min_size, "max_size": max_size}
+        options |= {name: _plain(value) for name, value in extras.items() if value is not None}
+        result = detect(graph, plan, seed, runs, progress, options)
+        if refine and not labels and result.evidence == "none" and _splits_a_component(result):
+            remedy = (
+                'Try effort="normal".' if effort == "fast" else "Do not read meaning into them."
+            )
+            remedy = remedy if k is None else "Try another k, or leave it out."
+            message = f"These communities are no better than those of a random graph. {remedy}"
+            warn(message, NoStructureWarning)
     return result
 
 
+def _plain(value: Any) -> Any:
+    return value.item() if hasattr(value, "item") else value
+
+
+def _check_combination(plan: Plan) -> None:
+    limits = plan.min_size or plan.max_size
+    if not plan.refine and (plan.known or limits or plan.initial is not None):
+        raise ValueError(
+            "The papers' pipeline has no known labels, initial answer or size limits. Drop known, "
+            "initial, min_size and max_size, or else refine=False."
+        )
+    if plan.known and limits:
+        raise ValueError(
+            "Each known label grows into one community, whose size cannot be limited. Drop known, "
+            "or min_size and max_size."
+        )
+
+
 def _splits_a_component(result: Result) -> bool:
-    u, v, _ = result.graph.edge_arrays()
-    return bool((result.labels[u] != result.labels[v]).any())
+    graph, labels = result.graph, result.labels
+    return bool(
+        (labels.repeat(graph.indptr[1:] - graph.indptr[:-1]) != labels[graph.indices]).any()
+    )
 
 
 def _backend(backend: str | None) -> str:
@@ -161,53 +234,7 @@ def _backend(backend: str | None) -> str:
     return backend
 
 
-def _levels_to_caller() -> int:
-    """The `stacklevel` at which a warning points past this package and NetworkX's dispatch."""
-    frame, levels = sys._getframe(1), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
-        ("nx_competition", "networkx")
-    ):
-        frame, levels = frame.f_back, levels + 1
-    return levels
-
-
-def _opening(
-    method: str, dynamics: dict[str, Any], agents: bool, k: int | None, n: int
-) -> Callable[[CompetitionGraph, int], np.ndarray] | None:
-    """Return the paper's dynamics as the first contest, if the options ask for them."""
-    competitors, *_ = names = DYNAMICS[method]
-    for name in dynamics:
-        if name not in names:
-            raise TypeError(
-                f"{name!r} is not an option of method={method!r}, whose dynamics take "
-                f"{', '.join(names)}. See help(compete) for the other options."
-            )
-    options = {name: value for name, value in dynamics.items() if value is not None}
-    if agents:
-        options.setdefault(competitors, max(1, min(n, max(2 * (k or 0), min(isqrt(n), 12)))))
-    if options and competitors not in options:
-        raise ValueError(
-            f"{', '.join(options)} only steers the paper's own dynamics. Pass {competitors}= too."
-        )
-    return partial(_play, method, agents, options) if options else None
-
-
-def _play(
-    method: str, agents: bool, options: dict[str, Any], graph: CompetitionGraph, seed: int
-) -> np.ndarray:
-    flows = method == "edge_domination"
-    if agents:
-        from . import models
-
-        model: Any = models.EdgeFlowModel if flows else models.ParticleCompetitionModel
-        return model(graph, rng=seed, **options).run().labels
-    from . import dynamics
-
-    simulate: Any = dynamics.simulate_edge_domination if flows else dynamics.simulate_particles
-    return simulate(graph, seed=seed, **options).labels
-
-
-def _dispatchable(method: Method) -> Any:
+def _register(method: Any) -> Any:
     """Register a method with NetworkX. The body is what ``backend="networkx"`` runs."""
 
     def by_agents(G: Any, k: int | None = None, weight: Any = "weight", **options: Any) -> Any:
@@ -218,29 +245,43 @@ def _dispatchable(method: Method) -> Any:
     return nx._dispatchable(by_agents, name=f"{method}_communities", edge_attrs="weight")
 
 
-_by_edges, _by_particles = _dispatchable("edge_domination"), _dispatchable("particle_competition")
+_REGISTERED = {method: _register(method) for method in METHODS}
 
 
-def edge_domination_communities(
+def _dispatch(
+    method: Method,
     G: Any,
-    k: int | None = None,
-    *,
+    k: int | None,
     weight: Any = "weight",
-    known: Labels | None = None,
-    seed: Seed = None,
+    directed: bool | None = None,
+    bipartite: Any = None,
     backend: str | None = None,
     **options: Any,
 ) -> Communities:
+    # Converting here keeps NetworkX's cache, which misses edits to weights, out of the way.
+    graph = as_graph(G, weight, directed, bipartite)
+    return _REGISTERED[method](graph, k, backend=_backend(backend), **options)
+
+
+def _with_options_of(
+    model: Callable[Concatenate[Any, Options], Result],
+) -> Callable[[Callable[..., Communities]], Callable[Concatenate[Any, Options], Communities]]:
+    """Show the parameters of `model`, but for `method`, as those of a function that passes them on."""
+
+    def decorate(function: Any) -> Any:
+        named = [p for name, p in signature(model).parameters.items() if name != "method"]
+        function.__signature__ = signature(function).replace(parameters=named)
+        return function
+
+    return decorate
+
+
+@_with_options_of(compete)
+def edge_domination_communities(G: Any, k: int | None = None, **options: Any) -> Communities:
     """Find communities by letting classes of flow compete for the edges of `G`.
 
-    Parameters
-    ----------
-    G : graph
-        A NetworkX, graph-tool or igraph graph, or a SciPy or NumPy adjacency matrix.
-    k : int or None, default=None
-        The number of communities. None finds it.
-    weight, known, seed, backend, **options
-        As for `compete`. ``classes=K, refine=False`` gives the paper's own pipeline.
+    It takes every parameter of `compete` but `method`. ``classes=K, refine=False`` gives the
+    paper's own pipeline.
 
     Returns
     -------
@@ -257,31 +298,15 @@ def edge_domination_communities(
     ----------
     .. [1] "Data clustering with edge domination in complex networks".
     """
-    # Converting here keeps NetworkX's cache, which misses edits to weights, out of the way.
-    graph = as_graph(G, weight)
-    return _by_edges(graph, k, known=known, seed=seed, backend=_backend(backend), **options)
+    return _dispatch("edge_domination", G, k, **options)
 
 
-def particle_competition_communities(
-    G: Any,
-    k: int | None = None,
-    *,
-    weight: Any = "weight",
-    known: Labels | None = None,
-    seed: Seed = None,
-    backend: str | None = None,
-    **options: Any,
-) -> Communities:
+@_with_options_of(compete)
+def particle_competition_communities(G: Any, k: int | None = None, **options: Any) -> Communities:
     """Find communities by letting walking particles compete for the nodes of `G`.
 
-    Parameters
-    ----------
-    G : graph
-        A NetworkX, graph-tool or igraph graph, or a SciPy or NumPy adjacency matrix.
-    k : int or None, default=None
-        The number of communities. None finds it.
-    weight, known, seed, backend, **options
-        As for `compete`. ``particles=K, refine=False`` gives the paper's own pipeline.
+    It takes every parameter of `compete` but `method`. ``particles=K, refine=False`` gives the
+    paper's own pipeline.
 
     Returns
     -------
@@ -299,8 +324,7 @@ def particle_competition_communities(
     .. [1] T. C. Silva and L. Zhao, "Stochastic competitive learning in complex networks", IEEE
        Transactions on Neural Networks and Learning Systems 23(3), 385-398, 2012.
     """
-    graph = as_graph(G, weight)
-    return _by_particles(graph, k, known=known, seed=seed, backend=_backend(backend), **options)
+    return _dispatch("particle_competition", G, k, **options)
 
 
 def patch_networkx() -> None:

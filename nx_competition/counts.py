@@ -4,8 +4,11 @@ from numbers import Integral
 from typing import Any
 
 
-def whole(name: str, value: Any, least: int) -> int:
+def check_integer(name: str, value: Any, least: int) -> int:
     """Return `value` as an int, or say why it is not a count from `least` up."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name}={value!r} must be a whole number, {least} or more.")
     return int(value)
+
+
+whole = check_integer

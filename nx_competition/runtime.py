@@ -1,48 +1,72 @@
-"""How kernels are compiled, seeded and spread over threads."""
+"""How kernels are compiled and runs are seeded."""
 
-import os
 import random
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+import re
+import sys
+import zlib
+from collections.abc import Callable
 from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba import extending
 
 Seed: TypeAlias = (
     int | np.integer | np.random.Generator | np.random.RandomState | random.Random | None
 )
 F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
+
+intrinsic: Any = extending.intrinsic  # Callers leave out an intrinsic's first argument.
+U = np.uint64  # Numba checks signed indices for wrap-around, which slows the inner loops.
+
+
+@cache
+def _checksum(name: str) -> int:
+    """Return a checksum of a module's source, and that of every module of ours that it imports."""
+    module = sys.modules[name]
+    source = Path(str(module.__file__)).read_bytes()
+    checksum = zlib.crc32(source)
+    for relative in re.findall(rb"^from (\.+\w[\w.]*) import", source, re.MULTILINE):
+        imported = resolve_name(relative.decode(), module.__package__)
+        checksum = zlib.crc32(_checksum(imported).to_bytes(4), checksum)
+    return checksum
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
     """Compile with Numba, free of the GIL, and keep the machine code on disk if there is a place.
 
-    Numba's cache misses edits to a callee in another file, so kernels that call each other share
-    a module. Ctrl-C waits for a kernel to return: keep calls short and return scalars.
+    Numba's cache sees only edits to a kernel's own file. It names its files after the function, so
+    a checksum in that name keeps code from going stale when a helper changes.
     """
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
     def decorate(function: F) -> F:
+        function.__qualname__ += f"_{_checksum(function.__module__):x}"
         try:
             return cast(F, numba.njit(cache=True, **options)(function))
-        except RuntimeError:  # a read-only install, and no cache folder for the user
+        except RuntimeError:  # The install is read-only, and the user has no cache folder.
             return cast(F, numba.njit(**options)(function))
 
     return decorate
 
 
-kernel = compiled()
-inline = compiled(forceinline=True, _nrt=False)  # for small helpers that allocate nothing
+kernel = compiled(_nrt=False)  # It works in its caller's arrays, and allocates none.
+allocating_kernel = compiled()
+
+
+def inline(function: F) -> F:
+    """Compile a helper into the kernels that call it."""
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    return cast(F, extending.register_jitable(**options)(function))
 
 
 @intrinsic
-def _prefetch(_: Any, array: Any, position: Any) -> Any:
+def prefetch(_: Any, array: Any, position: Any) -> Any:
     """In a kernel, ask for ``array.flat[position]`` to be brought into the cache. Never faults."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -57,60 +81,31 @@ def _prefetch(_: Any, array: Any, position: Any) -> Any:
     return numba.void(array, position), generate
 
 
-prefetch = cast(Callable[[np.ndarray, Any], None], _prefetch)
-
-
 @inline
-def draw(state: Any) -> tuple[Any, Any]:
-    """In a kernel, advance a linear congruential generator. Return it and a number in [0, 1)."""
-    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return state, np.int64(state >> np.uint64(32)) * 2.0**-32
+def scramble(seed: Any, number: Any) -> Any:
+    """Return 32 random bits that depend on `seed` and `number` alone, as in SplitMix64."""
+    bits = U(seed) + U(number) * U(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> U(30)) * U(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> U(27)) * U(0x94D049BB133111EB)
+    return bits >> U(32)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Return zeros that begin on a cache line, so that a row spans as few lines as it can."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 64, np.uint8)
+    skip = -spare.ctypes.data % 64
+    return spare[skip : skip + size].view(dtype).reshape(shape)
 
 
 def generator(seed: Seed) -> np.random.Generator:
     """Return a NumPy generator for any kind of seed that NetworkX or scikit-learn accepts."""
-    if isinstance(seed, random.Random | np.random.RandomState | ModuleType):
-        seed = int(cast(Any, seed).random() * 2**53)
+    if not isinstance(seed, np.random.Generator) and callable(getattr(seed, "random", None)):
+        seed = int(cast(ModuleType, seed).random() * 2**53)
     try:
-        return np.random.default_rng(seed)
+        return np.random.default_rng(cast(Any, seed))
     except (TypeError, ValueError):
         raise ValueError(
             f"seed={seed!r} cannot seed a run. Pass a whole number from 0 up, a random "
             "generator, or None."
         ) from None
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="nx_competition")
-
-
-if hasattr(os, "register_at_fork"):  # a child inherits the pool but not its threads
-    os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-def in_threads(
-    task: Callable[[T], Any], items: Iterable[T], *, worthwhile: bool = True
-) -> list[Any]:
-    """Return ``[task(item) for item in items]``, using up to ``NUMBA_NUM_THREADS`` threads.
-
-    Tasks must not depend on each other's timing. Numba's own ``parallel=True`` is avoided: its
-    thread pools abort under fork, or when two threads call in.
-    """
-    work = list(items)
-    threads = min(len(work), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-    if threads < 2 or not worthwhile:
-        return [task(item) for item in work]
-    results: list[Any] = [None] * len(work)
-    queue = iter(list(enumerate(work)))
-
-    def drain() -> None:
-        for position, item in queue:
-            results[position] = task(item)
-
-    helpers = [_pool().submit(drain) for _ in range(threads - 1)]
-    drain()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
-    return results

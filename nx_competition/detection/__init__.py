@@ -1,7 +1,7 @@
-"""From territories to communities: contest, merge, settle and refit."""
+"""From the user's graph and options, through the search, to a `Result`."""
 
 from .detect import detect, from_territories
+from .plan import Plan
 from .result import NoStructureWarning, Result
-from .run import Plan
 
 __all__ = ["NoStructureWarning", "Plan", "Result", "detect", "from_territories"]

@@ -3,6 +3,8 @@
 from numbers import Integral, Real
 from typing import Any
 
+from ..counts import check_integer
+
 
 def check_k(k: Any, n: int, labels: int = 0) -> int:
     """Return `k` as an int, if `n` nodes with that many known `labels` can form `k` groups."""
@@ -16,6 +18,19 @@ def check_k(k: Any, n: int, labels: int = 0) -> int:
             f"k={k} is too few for the {labels} different labels in known. Raise k or leave it out."
         )
     return int(k)
+
+
+def check_sizes(min_size: Any, max_size: Any, k: int | None, n: int) -> None:
+    """Refuse size limits that `n` nodes, in `k` communities if that is given, cannot meet."""
+    least = 1 if min_size is None else check_integer("min_size", min_size, 1)
+    most = max(n, least) if max_size is None else check_integer("max_size", max_size, 1)
+    if least > most:
+        raise ValueError(f"min_size={least} is above max_size={most}. Swap or widen them.")
+    if k is not None and not k * least <= n <= k * most:
+        raise ValueError(
+            f"k={k} communities of {least:,} to {most:,} nodes cannot hold the graph's {n:,} "
+            "nodes. Change k, or widen min_size and max_size."
+        )
 
 
 def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -5,11 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..graph import CompetitionGraph
-from .given_k import keeping_groups
-from .known import NONE
-from .network import compact, pieces
-from .prepare import prepare
-from .run import Outcome, Plan, run
+from ..search.connect import connected
+from ..search.given_k import keeping_groups
+from ..search.network import compact
+from ..search.prepare import prepare
+from ..threads import limited_to, thread_count
+from .plan import NONE, Plan
+from .run import Outcome, run
+
+BATCH = 4  # Each job does this many runs between two updates of the progress bar.
 
 
 def consensus(
@@ -17,21 +21,24 @@ def consensus(
     plan: Plan,
     seed: int,
     runs: int,
-    n_jobs: int | None,
-    tick: Callable[[], object],
+    tick: Callable[[int], object],
 ) -> tuple[Outcome, np.ndarray]:
     """Return the majority's answer over `runs` runs, and each node's stability."""
     from joblib import Parallel, delayed
 
     seeds = np.random.default_rng(seed).integers(2**63, size=runs).tolist()
     # Kernels release the GIL, so threads serve unless joblib.parallel_config names a backend.
-    parallel = Parallel(n_jobs, prefer="threads", return_as="generator", max_nbytes=None)
-    outcomes = []
-    for outcome in parallel(delayed(run)(graph, plan, each) for each in seeds):
-        outcomes.append(outcome)
-        tick()
+    jobs, outcomes = min(thread_count(), runs), []
+    task = delayed(_run_on_threads)
+    with Parallel(jobs, prefer="threads", max_nbytes=None) as parallel:
+        for first in range(0, runs, BATCH * jobs):
+            batch = seeds[first : first + BATCH * jobs]
+            outcomes += parallel(task(graph, plan, each, thread_count() // jobs) for each in batch)
+            tick(len(batch))
     partitions = [outcome.labels for outcome in outcomes]
     central = max(outcomes, key=lambda one: _agreement(one.labels, partitions[:8]).mean())
+    if plan.min_size or plan.max_size:  # A vote could break the limits.
+        return central, _agreement(central.labels, partitions)
     labels = _vote(central.labels, partitions)
     if plan.known:
         labels = np.where(plan.known.classes != NONE, central.labels, labels)
@@ -40,9 +47,13 @@ def consensus(
     elif plan.known or not plan.refine:
         compact(labels)
     else:
-        labels = pieces(prepare(graph, log_weights=False), labels)
-    best = min(outcomes, key=lambda outcome: outcome.score)
-    return best._replace(labels=labels), _agreement(labels, partitions)
+        labels = connected(prepare(graph, heed=0), labels)
+    return Outcome(labels, central.heed), _agreement(labels, partitions)
+
+
+def _run_on_threads(graph: CompetitionGraph, plan: Plan, seed: int, threads: int) -> Outcome:
+    with limited_to(threads):
+        return run(graph, plan, seed)
 
 
 def _overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:

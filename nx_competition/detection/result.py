@@ -2,27 +2,26 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import scipy.sparse as sp
 
-from ..graph import CompetitionGraph, EdgeMap, as_graph, foreign, largest_first
+from ..graph import CompetitionGraph, EdgeMap, foreign, largest_first
+from ..search.groups import interior, quotient
+from ..search.network import Network
+from ..search.pairs import labels_after, merges
+from ..search.prepare import prepare
 from . import shares
 from .checks import check_k
-from .fit import DECISIVE
-from .hierarchy import Linkage, labels_after, merges
-from .known import NONE, reached
-from .network import Network, interior, quotient
-from .prepare import prepare
-from .run import Outcome, Plan
+from .known import reached
+from .levels import other_levels
+from .plan import NONE, Known
+from .run import Outcome
+from .verdict import Evidence, judge
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Evidence: TypeAlias = Literal["supported", "weak", "none"]
-
-WEAK_SCORE = 0.05  # random graphs save at most about nine tenths of what their partition costs
 
 
 class NoStructureWarning(UserWarning):
@@ -38,42 +37,76 @@ class Result:
         The graph as it was at the time of the run.
     labels : numpy.ndarray of shape (nodes,)
         Each node's community, in the order of `nodes`. Label i is ``communities[i]``.
-    evidence : {"supported", "weak", "none"}
-        Whether communities describe the graph more briefly than no communities do, nearly do, or
-        fit no better than they would a random graph.
     stability : numpy.ndarray of shape (nodes,) or None
         With `runs` above 1: the mean Jaccard index between a node's community and its community
         in each run. 1 means that it always had the same companions.
+    seed : int or None
+        A seed that repeats the run.
+    options : dict
+        The other options of the run, as plain values.
     """
 
     def __init__(
         self,
         graph: CompetitionGraph,
-        plan: Plan,
         outcome: Outcome,
+        *,
+        known: Known | None = None,
         stability: np.ndarray | None = None,
+        seed: int | None = None,
+        options: dict[str, Any] | None = None,
     ) -> None:
         self.graph, self.stability = graph, stability
-        self.seed: int | None = None
-        self.options: dict[str, Any] = {}
+        self.seed, self.options = seed, options or {}
         self.labels = largest_first(outcome.labels)
-        self.evidence: Evidence = "none"
-        if outcome.score < 0:
-            self.evidence = "supported"
-        elif outcome.score < WEAK_SCORE or 0 < outcome.length < DECISIVE:
-            self.evidence = "weak"
-        self._known, self._log_weights = plan.known, plan.log_weights
-        self._weight = "weight" if outcome.weighted else None
+        self._known, self._heed, self._evidence = known, outcome.heed, outcome.evidence
         self._count = int(self.labels.max(initial=-1)) + 1
 
     def __repr__(self) -> str:
         sizes = np.bincount(self.labels)
         listed = ", ".join(f"{size:,}" for size in sizes[:8]) + (", ..." if len(sizes) > 8 else "")
         noun = "community" if self._count == 1 else "communities"
+        weights = f", weights {self.weights_used}" if self._heed < 1 else ""
         return (
             f"<Result: {self._count:,} {noun} in {len(self.labels):,} nodes, sizes [{listed}], "
-            f"modularity {self.modularity:.3f}, evidence {self.evidence!r}>"
+            f"modularity {self.modularity:.3f}, evidence {self.evidence!r}{weights}>"
         )
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Whether these communities explain the graph better than chance does.
+
+        "supported" if they do, "weak" if they nearly do, and "none" if a random graph has groups
+        that fit as well.
+        """
+        return self._evidence or judge(self.graph, self.labels)
+
+    @property
+    def weights_used(self) -> Literal["as given", "logarithmic", "discounted", "left out"] | None:
+        """How the weights counted, or None if they are all equal.
+
+        They are "discounted" by half, or "left out", where that gives more evidence.
+        """
+        if not self.graph.weighted:
+            return None
+        if self._heed < 1:
+            return "discounted" if self._heed else "left out"
+        return "logarithmic" if self.options.get("log_weights", True) else "as given"
+
+    @cached_property
+    def levels(self) -> list["Result"]:
+        """The scales at which the graph has structure: nested Results, coarsest first.
+
+        There are at most six, and this Result is one of them.
+        """
+        coarser, finer = other_levels(self._network(), self.labels)
+        levels = [*map(self._level, coarser[::-1]), self, *map(self._level, finer)]
+        for level in levels:
+            level.levels = levels
+        return levels
+
+    def _level(self, labels: np.ndarray) -> "Result":
+        return Result(self.graph, Outcome(labels, self._heed), seed=self.seed, options=self.options)
 
     @property
     def nodes(self) -> Sequence[Hashable]:
@@ -87,14 +120,14 @@ class Result:
 
     @cached_property
     def modularity(self) -> float:
-        """NetworkX's modularity of `communities`, on the weights as given."""
+        """NetworkX's modularity of `communities` on the graph as given, or a signed graph's own."""
         return self.graph.modularity(self.labels)
 
     @cached_property
     def membership(self) -> sp.csr_array:
         """Sparse (nodes x communities): the chance that a node belongs to each. Rows sum to 1."""
         certain = None if self._known is None else self._known.classes != NONE
-        return shares.membership(self._network(), self._labels(), self._count, certain)
+        return shares.membership(self._network(), self.labels, certain)
 
     @cached_property
     def confidence(self) -> np.ndarray:
@@ -178,16 +211,16 @@ class Result:
         return None if len(set(map(type, self.nodes))) == 1 else object  # or 1 would become 1.0
 
     def _network(self) -> Network:
-        return prepare(as_graph(self.graph, self._weight), self._log_weights)
+        return prepare(self.graph, heed=self._heed)
 
     def _labels(self) -> np.ndarray:
         return self.labels.astype(np.uint32)
 
     @cached_property
     def _merges_above(self) -> np.ndarray:
-        return merges(quotient(self._network(), self._labels(), self._count), 1, Linkage.DENSITY)
+        return merges(quotient(self._network(), self._labels(), self._count), 1)
 
     @cached_property
     def _merges_below(self) -> np.ndarray:
         inner = interior(self._network(), self._labels())
-        return merges(inner, self._count, Linkage.DENSITY, self._labels())
+        return merges(inner, self._count, self._labels())

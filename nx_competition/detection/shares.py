@@ -3,40 +3,46 @@
 import numpy as np
 import scipy.sparse as sp
 
-from .contests import flow_contest
-from .fit import fit_labels
-from .moves import Moves
-from .network import Network, deaf
-from .sweeps import SLOTS
+from ..search.constants import FLOW_SWEEPS, SLOTS
+from ..search.evidence import fit
+from ..search.flows import flow_contest
+from ..search.network import Network
 
 
-def membership(
-    net: Network, labels: np.ndarray, count: int, certain: np.ndarray | None
-) -> sp.csr_array:
-    """Return each node's chance of belonging to each community; its own is the likeliest."""
-    n = net.size
-    if not n:
-        return sp.csr_array((0, 0))
-    found = fit_labels(net, labels, count)
-    if certain is not None:
-        net = deaf(net, certain)
-    state = Moves(net, flow_contest, 0).soft_contest(found)
-    classes = np.c_[labels, state.astype(np.uint32)]
-    # Tempering keeps echoes out of what neighbours say. Squaring about undoes it.
-    shares = np.c_[np.zeros(n), state.view(np.float32)[:, 1::2] ** 2]
-    shares /= shares.sum(axis=1, keepdims=True)
-    mine = classes == labels[:, None]
+def membership(net: Network, labels: np.ndarray, certain: np.ndarray | None) -> sp.csr_array:
+    """Return each node's chance of belonging to each community. Its own is the likeliest.
+
+    The chances are the shares of flows that start from the partition, with its sizes held.
+    """
+    n, count = net.size, int(labels.max(initial=-1)) + 1
+    if not net.arcs or count == 1:
+        return sp.csr_array((np.ones(n), labels, np.arange(n + 1)), (n, count))
+    found = fit(net, labels.astype(np.uint32))
+    # A community that is a whole component has no rival.
+    closed = (found.groups.rows.starts == found.groups.rows.ends)[labels]
+    isolated = (net.rows.starts == net.rows.ends) & (found.groups.members[labels, 0] > 1)
+    pinned = closed & ~isolated if certain is None else (closed & ~isolated) | certain
+    flows = flow_contest(net, found, 0, FLOW_SWEEPS // 2, resize=False, pinned=pinned)
+    classes, shares = flows.classes.astype(np.int64), flows.shares.astype(float)
+
+    # The classes that a node does not hold are stood for by the largest ones.
+    rest = (1 - shares.sum(axis=1, keepdims=True)).clip(min=0)
+    classes = np.where(classes < count, classes, np.arange(SLOTS) % count)
+    rivals = classes != labels[:, None]
+    own = (shares * ~rivals).sum(axis=1, keepdims=True)
+    shares = (shares + rest / np.maximum(rivals.sum(axis=1, keepdims=True), 1)) * rivals
     # Where another community leads, the honest answer is a draw between the two.
-    own, leader = (shares * mine).sum(axis=1), shares[:, 1].copy()
-    shares[mine] = 0
-    shares[:, 0] = (own + leader) / 2 + 1e-6
-    shares[:, 1:] = np.minimum(shares[:, 1:], (own + leader)[:, None] / 2)
-    shares /= shares.sum(axis=1, keepdims=True)
-    matrix = sp.csr_array(
-        (shares.ravel(), classes.ravel(), np.arange(n + 1) * (SLOTS + 1)), (n, count)
-    )
+    own = np.maximum(own, (own + shares.max(axis=1, keepdims=True)) / 2)
+    shares = np.c_[own + 1e-6, np.minimum(shares, own)]
+    shares[shares < 1e-4 * own] = 0
+    rows = np.repeat(np.arange(n), SLOTS + 1)
+    matrix = sp.csr_array((shares.ravel(), (rows, np.c_[labels, classes].ravel())), (n, count))
     matrix.eliminate_zeros()
-    matrix.sort_indices()
+    lengths = np.diff(matrix.indptr)
+    is_own = matrix.indices == np.repeat(labels, lengths)
+    matrix.data = np.minimum(matrix.data, np.repeat(own[:, 0], lengths) + 1e-6 * is_own)
+    matrix.data /= np.repeat(matrix.sum(axis=1), lengths)
+    matrix.eliminate_zeros()
     return matrix
 
 
@@ -66,6 +72,6 @@ def _ties(
     u: np.ndarray, v: np.ndarray, weights: np.ndarray, at_u: np.ndarray, at_v: np.ndarray, n: int
 ) -> sp.csr_array:
     """Add each edge to a community at each end, and scale each node's row to sum to 1."""
-    ends, weights = np.r_[u, v], np.tile(weights / weights.max(initial=0), 2)
+    ends, weights = np.r_[u, v], np.tile(weights.clip(min=0) / abs(weights).max(initial=0), 2)
     weights /= np.maximum(np.bincount(ends, weights)[ends], np.finfo(float).tiny)
     return sp.csr_array((weights, (ends, np.r_[at_u, at_v])), shape=(n, n))

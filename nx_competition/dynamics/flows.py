@@ -7,13 +7,15 @@ import numpy as np
 
 from ..counts import whole
 from ..graph import CompetitionGraph, as_simple_graph
-from ..runtime import Seed, compiled, generator, in_threads, kernel
+from ..lanes import load, repeat, store, total
+from ..runtime import Seed, aligned_zeros, allocating_kernel, generator, inline, kernel, prefetch
+from ..threads import in_threads
 from .checks import check_memory, fraction
-from .lanes import LANES, load, prefetch, repeat, store, total
 from .results import EdgeSimulation
 from .starts import starting_population, walking_weights
 from .stopping import FlowStop
 
+LANES = 4  # floats in a vector
 BLOCK = 64  # rows that stay in the nearest cache between loops
 LINE = 8  # floats in a cache line
 AHEAD = 12  # edges between asking for a far end's row and using it
@@ -109,14 +111,6 @@ def _padded(classes: int) -> int:
     return -(-classes // LANES) * LANES
 
 
-def _aligned_zeros(*shape: int) -> np.ndarray:
-    """Return zeros that begin on a cache line, so that a row spans as few lines as it can."""
-    size = int(np.prod(shape))
-    spare = np.zeros(size + LINE)
-    skip = -spare.ctypes.data // spare.itemsize % LINE
-    return spare[skip : skip + size].reshape(shape)
-
-
 class Flows:
     """The state X(t) of E 2.3. Rows are padded with empty classes to whole vectors.
 
@@ -131,11 +125,11 @@ class Flows:
         self._edges, self._classes, self._competition = (u, v, weights), classes, competition
         strength = np.bincount(u, weights, n) + np.bincount(v, weights, n)
         self._strength = np.where(strength > 0, strength, 1.0)
-        self._flow = _aligned_zeros(len(u), width)
+        self._flow = aligned_zeros((len(u), width), float)
         hands = 2 if self._flow.size > WORTH_A_THREAD else 1
         # For each hand and node, side by side in memory: the population per unit of edge weight,
         # and what has arrived in this step.
-        self._nodes = _aligned_zeros(hands, n, 2, width)
+        self._nodes = aligned_zeros((hands, n, 2, width), float)
         for nodes in self._nodes:
             np.divide(population, self._strength[:, None], out=nodes[:, 0, :classes])
         rounds = self._flow.size // (hands * UPDATES_PER_CALL) + 1
@@ -157,7 +151,7 @@ class Flows:
     def _carry(self, task: tuple[int, slice]) -> None:
         hand, part = task
         edges = tuple(column[part] for column in self._edges)
-        state = self._flow[part], self._nodes[hand]
+        state = self._flow[part], self._nodes[hand], np.empty(BLOCK), np.empty(BLOCK)
         _cross_edges(edges, state, self._competition, self._classes)
 
 
@@ -178,15 +172,14 @@ def _cross_edges(edges: Arrays, state: Arrays, competition: float, classes: int)
         _cross(edges, state, competition, classes, width)
 
 
-@compiled(forceinline=True)
+@inline
 def _cross(edges: Arrays, state: Arrays, competition: float, classes: int, width: int) -> None:
     """Replace each edge's flow by that of the next step, and add it to what arrives. Eq. 3-5.
 
     A block of edges passes through three short loops, so that none waits for its own division.
     """
-    flow, nodes = state
+    flow, nodes, base, slope = state
     vectors = width // LANES
-    base, slope = np.empty(BLOCK), np.empty(BLOCK)
     for first in range(0, len(flow), BLOCK):
         u, v, weights = edges[0][first:], edges[1][first:], edges[2][first:]
         size, begin = min(BLOCK, len(u)), first * width
@@ -217,7 +210,7 @@ def _cross(edges: Arrays, state: Arrays, competition: float, classes: int, width
                 store(nodes, i + width + c, load(nodes, i + width + c) + back)
 
 
-@kernel
+@allocating_kernel
 def _regenerate(nodes: np.ndarray, strength: np.ndarray) -> None:
     """Scale what arrived so that each class sums to 1, as in eq. 3, and clear it.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..counts import whole
 from ..graph import CompetitionGraph, as_simple_graph
-from ..runtime import Seed, compiled, generator, inline
+from ..runtime import Seed, generator, inline, kernel
 from .checks import check_memory, fraction, positive
 from .results import ParticleSimulation
 from .starts import linked_nodes, reachable, starting_nodes, walking_weights
@@ -294,7 +294,7 @@ def _rescale(state: _State, worth: float) -> None:
         state.per_visit[node] = 1 / state.total[node]
 
 
-@compiled(_nrt=False)  # it allocates nothing, so it needs no reference counts on its many arrays
+@kernel
 def _advance(
     walks: _Walks,
     state: _State,

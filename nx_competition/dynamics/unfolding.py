@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..graph import CompetitionGraph
-from ..runtime import kernel
+from ..runtime import allocating_kernel
 
 TIE = 1e-9  # amounts closer than this, relatively, differ only by rounding
 WORK_PER_CALL = 10**7  # edges that a kernel reads before Python can notice Ctrl-C
@@ -26,7 +26,7 @@ def strongest(amounts: np.ndarray) -> tuple[np.ndarray, float]:
     return owners, lead / max(int(np.count_nonzero(owners >= 0)), 1)
 
 
-@kernel
+@allocating_kernel
 def _fill_strongest(amounts: np.ndarray, owners: np.ndarray) -> float:
     classes, lead = amounts.shape[1], 0.0
     for row in range(len(amounts)):
@@ -85,7 +85,7 @@ def _edges_within(
     return counts
 
 
-@kernel
+@allocating_kernel
 def _count_batches(
     rows: tuple[np.ndarray, ...],
     sources: np.ndarray,
@@ -112,7 +112,7 @@ def _count_batches(
     return done
 
 
-@kernel
+@allocating_kernel
 def _search(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -153,7 +153,7 @@ def _search(
     return ball_size, read
 
 
-@kernel
+@allocating_kernel
 def _count_inside(
     indptr: np.ndarray, indices: np.ndarray, ball: np.ndarray, seen: np.ndarray, counts: np.ndarray
 ) -> int:
@@ -171,7 +171,7 @@ def _count_inside(
     return read
 
 
-@kernel
+@allocating_kernel
 def _add_bits(words: np.ndarray, counts: np.ndarray) -> None:
     """Add to ``counts[s]`` how many `words` have bit s, summing one bit of each byte at a time."""
     for bit in range(8):

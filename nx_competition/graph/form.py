@@ -86,6 +86,11 @@ class CompetitionGraph:
             self._weights = np.full(len(self.indices), self._weights[0])
         return self._weights
 
+    @property
+    def first_weight(self) -> float:
+        """The weight of the first edge, or 1. Unless `weighted`, it is that of every edge."""
+        return float(self._weights[0]) if len(self._weights) else 1.0
+
     @classmethod
     def from_edges(
         cls,
@@ -104,7 +109,12 @@ class CompetitionGraph:
         rows = rules.from_edges(nodes, u, v, weights, directed)
         if side is not None:
             rows = convert.check_sides(rows._replace(side=np.asarray(side, bool)))
-        return cls.__new__(cls)._hold(rows)
+        return cls.holding(rows)
+
+    @classmethod
+    def holding(cls, rows: rules.Adjacency, source: Any = None, weight: Any = "weight") -> Self:
+        """Wrap rows that have passed the input rules."""
+        return cls.__new__(cls)._hold(rows, source, weight)
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -201,7 +211,7 @@ def as_graph(
     """Apply the input rules at an entry point. The result may share a matrix's arrays."""
     if not isinstance(G, CompetitionGraph):
         rows = convert.convert(G, weight, directed, bipartite)
-        return CompetitionGraph.__new__(CompetitionGraph)._hold(rows, G, weight)
+        return CompetitionGraph.holding(rows, G, weight)
     if weight not in (None, "weight", G.weight):
         raise ValueError(
             f"weight={weight!r} comes too late: this graph's weights were chosen when it was "

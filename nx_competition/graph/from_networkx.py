@@ -1,7 +1,7 @@
 """Read a NetworkX graph, with the loops over its dictionaries run by the interpreter's C code."""
 
-from collections.abc import Hashable
-from itertools import chain, compress
+from collections.abc import Hashable, Iterator
+from itertools import chain, compress, repeat
 from operator import methodcaller
 from typing import Any
 
@@ -11,14 +11,31 @@ from .attributes import check_missing_weight
 from .rules import Adjacency, check_size, from_edges
 
 
-def from_networkx(G: Any, weight: Hashable | None, directed: bool) -> Adjacency:
-    """Apply the input rules to a graph of any of NetworkX's four classes."""
+def from_networkx(G: Any, weight: Hashable | None, directed: bool, check: bool = True) -> Adjacency:
+    """Apply the input rules to a graph of any of NetworkX's four classes.
+
+    With `check`, a `weight` that no edge has is reported.
+    """
     if callable(weight):
         raise TypeError("weight must name an edge attribute. Store the function's values in one.")
+    u, v, attributes = neighbor_arrays(G)
+    data = [] if weight is None else list(attributes)
+    if not any(data):
+        weights = None
+    elif type(data[0]) is dict:
+        weights = list(map(dict.get, data, repeat(weight), repeat(1)))
+    else:
+        weights = list(map(methodcaller("get", weight, 1), data))
+    if check and data and (weights is None or not any(weight in edge for edge in data)):
+        check_missing_weight(weight, chain.from_iterable(data) if weights else ())
+    return from_edges(list(G), u, v, weights, directed)
+
+
+def neighbor_arrays(G: Any) -> tuple[np.ndarray, np.ndarray, Iterator[Any]]:
+    """Return the positions of the ends of each edge, and an iterator over their attributes."""
     nodes = list(G)
     n = len(nodes)
-    adjacency = dict(G.adjacency())
-    rows = [adjacency[node] for node in nodes]
+    rows = list(map(dict(G.adjacency()).__getitem__, nodes))
     sizes = np.fromiter(map(len, rows), np.int64, n)
     arcs = int(sizes.sum())
     check_size(n, arcs // 2)
@@ -28,7 +45,7 @@ def from_networkx(G: Any, weight: Hashable | None, directed: bool) -> Adjacency:
     v = np.fromiter(heads, np.int32, arcs)
     u = np.repeat(np.arange(n, dtype=np.int32), sizes)
     data: Any = chain.from_iterable(map(methodcaller("values"), rows))
-    if not G.is_directed():  # each edge is listed at both ends
+    if not G.is_directed():  # Each edge is listed at both ends.
         once = u <= v
         u, v, data = u[once], v[once], compress(data, once.tobytes())
     if G.is_multigraph():
@@ -36,9 +53,4 @@ def from_networkx(G: Any, weight: Hashable | None, directed: bool) -> Adjacency:
         repeats = np.fromiter(map(len, bundles), np.int64, len(bundles))
         u, v = np.repeat(u, repeats), np.repeat(v, repeats)
         data = chain.from_iterable(map(methodcaller("values"), bundles))
-    if weight is None:
-        return from_edges(nodes, u, v, None, directed)
-    data = list(data)
-    if data and not any(map(methodcaller("__contains__", weight), data)):
-        check_missing_weight(weight, chain.from_iterable(data))
-    return from_edges(nodes, u, v, list(map(methodcaller("get", weight, 1), data)), directed)
+    return u, v, data

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 import scipy.sparse as sp
 
-from ..runtime import in_threads, kernel
+from ..runtime import kernel
+from ..threads import in_threads
 
 MAX_NODES = 10**9
 MAX_EDGES = 10**9  # both directions of every edge are indexed by an int32

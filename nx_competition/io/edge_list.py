@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..runtime import in_threads
+from ..threads import in_threads
 from .grid import Grid, is_numbering
 from .names import key, tidy, warn_of_lookalikes, words
 from .numbers import is_number, is_word

@@ -1,0 +1,203 @@
+"""What a partition makes of a network: its quotient, its interior and its connected pieces."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime import U, inline, kernel, prefetch
+from ..threads import PARTS, next_task, parts_for, run_steps, share_of
+from .network import Network, Rows, add_up, compact, fetch_neighbors, fetch_row, weight_of
+from .tally import Tally, add, mask_for, new_tally, take
+
+
+class _Sorted(NamedTuple):
+    """Group g's nodes are `order[bounds[g]:bounds[g + 1]]`. Task t has groups from `cuts[t]` on."""
+
+    order: np.ndarray
+    bounds: np.ndarray
+    arcs: np.ndarray  # The number of arcs of the groups before each.
+    cuts: np.ndarray
+
+
+def _sort_by_group(net: Network, labels: np.ndarray, count: int) -> _Sorted:
+    order = np.zeros(net.size + 16, np.uint32)  # The spare places are read, but not used.
+    bounds, arcs = np.zeros((2, count + 2), np.uint32)
+    cuts = np.zeros(parts_for(net.arcs, 4) + 1, np.int64)
+    groups = _Sorted(order, bounds, arcs, cuts)
+    _counting_sort(net.rows, labels, groups)
+    return groups
+
+
+@kernel
+def _counting_sort(rows: Rows, labels: np.ndarray, groups: _Sorted) -> None:
+    order, bounds, arcs, cuts = groups
+    count, parts = len(bounds) - 2, len(cuts) - 1
+    for i in range(len(labels)):
+        arcs[labels[i] + 1] += rows.ends[i] - rows.starts[i]
+        bounds[labels[i] + 2] += 1
+    for g in range(count):
+        arcs[g + 1] += arcs[g]
+        bounds[g + 2] += bounds[g + 1]
+    for i in range(len(labels)):
+        order[bounds[labels[i] + 1]] = i
+        bounds[labels[i] + 1] += 1
+    for g in range(count):
+        cuts[1 + np.int64(arcs[g]) * parts // (np.int64(arcs[count]) + 1)] = g + 1
+    for part in range(parts):
+        cuts[part + 1] = max(cuts[part + 1], cuts[part])
+
+
+@inline
+def _fetch(rows: Rows, order: np.ndarray, p: Any, labels: np.ndarray) -> None:
+    """Ask early for what the next members need, as they lie all over memory."""
+    prefetch(rows.starts, order[p + U(12)])
+    prefetch(rows.ends, order[p + U(12)])
+    fetch_row(rows, order[p + U(6)])
+    fetch_neighbors(rows, order[p + U(2)], labels, 1)
+
+
+def quotient(net: Network, labels: np.ndarray, count: int) -> Network:
+    """Return the network with one node for each group. Arcs of opposite signs stay apart."""
+    groups = _sort_by_group(net, labels, count)
+    room = np.minimum(groups.arcs[1:-1] - groups.arcs[:-2], count * len(net.total))
+    ends = room.cumsum(dtype=np.uint32)
+    rows = Rows(ends - room, ends, np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32))
+    inside, longest = add_up(labels, net.inside, count), int(room.max())
+    arguments = net.rows, labels, groups, rows, inside
+    parts = len(groups.cuts) - 1
+    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(longest),))
+    return net._replace(
+        rows=rows,
+        arcs=int((rows.ends - rows.starts).sum()),
+        longest=longest,
+        members=add_up(labels, net.members, count),
+        inside=inside,
+        mass=add_up(labels, net.mass, count),
+        unpaired=add_up(labels, net.unpaired, count),
+    )
+
+
+@kernel
+def _fill_quotient(
+    board: np.ndarray,
+    rows: Rows,
+    labels: np.ndarray,
+    groups: _Sorted,
+    out: Rows,
+    inside: np.ndarray,
+    tally: Tally,
+) -> None:
+    """Write each task's rows back to back, from where the room for its first row begins."""
+    signed = np.uint32(inside.shape[1] - 1)
+    taken = 0
+    while True:
+        step, part = next_task(board, taken)
+        if step < 0:
+            return
+        taken += 1
+        if part == board[PARTS] or groups.cuts[part] == groups.cuts[part + 1]:
+            continue
+        position = U(out.starts[groups.cuts[part]])
+        for g in range(groups.cuts[part], groups.cuts[part + 1]):
+            mask, used = mask_for(out.ends[g] - out.starts[g]), U(0)
+            for p in range(U(groups.bounds[g]), U(groups.bounds[g + 1])):
+                _fetch(rows, groups.order, p, labels)
+                i = groups.order[p]
+                count, within = U(0), np.float32(0)
+                for e in range(U(rows.starts[i]), U(rows.ends[i])):
+                    w = weight_of(rows, e)
+                    key = np.uint32(labels[rows.heads[e]] << signed | np.uint32(w < 0))
+                    own = key == np.uint32(g << signed)
+                    within += w * np.float32(own)
+                    if not own:
+                        used = add(tally, mask, used, key, w)
+                inside[g, 0] += within
+            out.starts[g] = position
+            for entry in range(used):
+                key, amount = take(tally, entry)
+                if key >> signed == g:
+                    inside[g, 1] -= amount
+                else:
+                    out.heads[position] = key >> signed
+                    out.weights[position] = amount
+                    position += U(1)
+            out.ends[g] = position
+
+
+def interior(net: Network, labels: np.ndarray) -> Network:
+    """Return `net` without the edges between groups. Nodes keep their masses."""
+    rows = Rows(*map(np.empty_like, net.rows))
+    run_steps(_fill_interior, 1, parts_for(net.arcs, 4), net.arcs, (net.rows, labels, rows))
+    return net._replace(rows=rows, arcs=int((rows.ends - rows.starts).sum()))
+
+
+@kernel
+def _fill_interior(board: np.ndarray, rows: Rows, labels: np.ndarray, out: Rows) -> None:
+    taken = 0
+    while True:
+        step, part = next_task(board, taken)
+        if step < 0:
+            return
+        taken += 1
+        first, last = share_of(board, part, len(labels))
+        position = U(rows.starts[first]) if first < last else U(0)
+        for i in range(first, last):
+            fetch_neighbors(rows, min(i + 2, last - 1), labels, 1)
+            out.starts[i] = position
+            for e in range(U(rows.starts[i]), U(rows.ends[i])):
+                out.heads[position] = j = rows.heads[e]
+                if len(rows.weights):
+                    out.weights[position] = rows.weights[e]
+                position += U(labels[j] == labels[i])
+            out.ends[i] = position
+
+
+def pieces(net: Network, labels: np.ndarray) -> np.ndarray:
+    """Return labels for the connected parts of each group."""
+    groups = _sort_by_group(net, labels, int(labels.max(initial=0)) + 1)
+    roots = np.full(net.size, net.size, np.uint32)
+    arguments = net.rows, labels, groups, np.empty(net.size, np.uint32), roots
+    run_steps(_find_pieces, 1, len(groups.cuts) - 1, net.arcs, arguments)
+    compact(roots)
+    return roots
+
+
+@kernel
+def _find_pieces(
+    board: np.ndarray,
+    rows: Rows,
+    labels: np.ndarray,
+    groups: _Sorted,
+    queue: np.ndarray,
+    roots: np.ndarray,
+) -> None:
+    """Search each group breadth first, and stop as soon as all its nodes have been seen."""
+    unseen = np.uint32(len(labels))
+    taken = 0
+    while True:
+        step, part = next_task(board, taken)
+        if step < 0:
+            return
+        taken += 1
+        if part == board[PARTS]:
+            continue
+        for g in range(groups.cuts[part], groups.cuts[part + 1]):
+            head = tail = U(groups.bounds[g])
+            end = U(groups.bounds[g + 1])
+            for p in range(U(groups.bounds[g]), end):
+                root = groups.order[p]
+                if roots[root] != unseen:
+                    continue
+                roots[root] = queue[tail] = root
+                tail += U(1)
+                while head < tail < end:
+                    i = queue[head]
+                    head += U(1)
+                    fetch_row(rows, queue[min(head + U(2), tail - U(1))])
+                    for e in range(U(rows.starts[i]), U(rows.ends[i])):
+                        j = rows.heads[e]
+                        new = labels[j] == g and roots[j] == unseen
+                        if new:
+                            roots[j] = root
+                            queue[tail] = j
+                            tail += U(1)

@@ -1,0 +1,172 @@
+"""The search: contest, merge, settle and accept, until a round gains nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .constants import CLEAR, FLOW_SWEEPS, TOLERANCE
+from .diffusion import Diffusion, diffuse
+from .duel import flow_duel
+from .evidence import Fit, better, fit
+from .flows import flow_contest
+from .groups import interior
+from .locality import has_local_borders
+from .moves import move_nodes
+from .network import Network, singletons
+from .particles import particle_duel, particle_territories
+from .tree import Tree, merge, worth_splitting
+from .valleys import join
+
+
+class Method(NamedTuple):
+    """Who competes: among many classes on the whole graph, and two in each community."""
+
+    territories: Callable[[Network, int], np.ndarray]
+    duel: Callable[[Network, np.ndarray, int, int], np.ndarray]
+
+
+METHODS = {
+    "edge_domination": Method(lambda net, seed: singletons(net.size), flow_duel),
+    "particle_competition": Method(particle_territories, particle_duel),
+}
+
+
+class Found(NamedTuple):
+    """The partition with the most evidence, and what is left of it when only valleys divide it."""
+
+    blocks: Fit
+    answer: Fit
+
+
+@dataclass
+class Search:
+    """The steps of a search on one network, which draw on one stream of seeds."""
+
+    net: Network
+    method: Method
+    seed: int
+    thorough: bool = True
+    observe: Callable[[str, Fit], object] = lambda step, found: None
+
+    def next_seed(self) -> int:
+        self.seed += 1 << 20
+        return self.seed
+
+    def seen(self, step: str, found: Fit) -> Fit:
+        """Show the outcome of a step to whoever watches, and return it."""
+        self.observe(step, found)
+        return found
+
+    def is_clear(self, found: Fit) -> bool:
+        return found.evidence > CLEAR * self.net.size
+
+    def may_be_faint(self, found: Fit) -> bool:
+        """Say whether flows could find more. They draw their evidence from cycles."""
+        return not self.is_clear(found) and self.net.arcs > 2 * (1 + TOLERANCE) * self.net.size
+
+    def contest(self, step: str = "territories") -> Fit:
+        """Divide the network into small territories.
+
+        Their resolution is the geometric mean of 1 and the one at which no edge beats chance.
+        """
+        net = self.net
+        labels = self.method.territories(net, self.next_seed())
+        density = net.total.sum() / net.size**2
+        move_nodes(net, labels, density**-0.5, self.next_seed())
+        return self.seen(step, fit(net, labels))
+
+    def move(self, found: Fit) -> Fit:
+        """Settle the borders by local moves."""
+        labels = found.labels.copy()
+        move_nodes(self.net, labels, found.resolutions(), self.next_seed(), tolerance=TOLERANCE/10)
+        if np.array_equal(labels, found.labels):
+            return found
+        return self.seen("moves", fit(self.net, labels))
+
+    def flow(self, found: Fit, resize: bool = True, step: str = "flows") -> Fit:
+        """Settle the borders by a contest of flows, in which classes may die if they `resize`."""
+        if found.count == 1:
+            return found
+        sweeps = FLOW_SWEEPS if self.thorough else FLOW_SWEEPS // 2
+        flows = flow_contest(self.net, found, self.next_seed(), sweeps, resize)
+        found = fit(self.net, flows.leaders())
+        if found.count > 1:
+            found = found._replace(evidence=max(found.evidence, flows.evidence))
+        return self.seen(step, found)
+
+    def settle(self, found: Fit) -> Fit:
+        """Settle the borders of a partition whose groups are to last."""
+        return self.flow(found, resize=False) if self.may_be_faint(found) else self.move(found)
+
+    def diffuse(self, found: Fit) -> Diffusion:
+        inner = interior(self.net, found.labels)
+        return diffuse(inner, found.labels, found.count, self.next_seed())
+
+    def compete(self, start: Fit, step: str = "flows") -> Fit:
+        """Let the groups of `start` compete by flows. Join those that share one community."""
+        best = self.flow(start, step=step)
+        gaining = self.thorough
+        while gaining and best.count > 2 and best.evidence > 0:
+            joined = join(best, self.diffuse(best).gaps, self.next_seed())
+            if joined.count == best.count:
+                break
+            joined = self.flow(self.seen("merge", joined))
+            best, gaining = better(best, joined), gains(joined, best)
+        return best
+
+    def first_round(self, territories: Fit) -> Fit:
+        """Merge and settle `territories`. If that leaves doubt, let them compete by flows."""
+        best = self.seen("merge", merge(Tree(territories, self.next_seed())))
+        best = better(best, self.move(best))
+        if self.may_be_faint(best):
+            rival = self.compete(territories, "contest")
+            if best.evidence > rival.evidence:
+                best = better(best, self.flow(best))
+            best = better(best, rival)
+        return best
+
+    def duel(self, best: Fit) -> Fit:
+        """Let two classes compete inside each community, and then all the halves by flows."""
+        inner = interior(self.net, best.labels)
+        sides = self.method.duel(inner, best.labels, best.count, self.next_seed())
+        return self.compete(self.seen("duel", fit(self.net, 2 * best.labels + sides)))
+
+    def split(self, found: Fit, sides: np.ndarray) -> Fit:
+        """Split each group into its `sides`, if that adds evidence."""
+        halves = fit(self.net, 2 * found.labels + sides)
+        wanted = worth_splitting(halves, found)
+        if not wanted.any():
+            return found
+        labels = np.empty(halves.count, np.uint32)
+        labels[halves.labels] = 2 * found.labels + (sides & wanted[found.labels])
+        return self.seen("split", Tree(halves, 0).partition(labels))
+
+    def finish(self, best: Fit) -> Found | None:
+        """Go on from the first round. Return None if no partition has evidence."""
+        if best.evidence <= 0:
+            best = fit(self.net, np.zeros(self.net.size, np.uint32))
+        while self.thorough and self.may_be_faint(best) and gains(found := self.duel(best), best):
+            best = self.seen("accept", found)
+        if best.count == 1:
+            return None
+        local = has_local_borders(self.net, best, self.next_seed())
+        gaps, sides = self.diffuse(best)
+        halving = self.thorough and not self.may_be_faint(best)
+        while halving and (finer := self.split(best, sides)) is not best:
+            finer = self.move(finer)
+            local = local or has_local_borders(self.net, finer, self.next_seed())
+            # Local borders give evidence for ever smaller parts. Others end at the finest level.
+            halving = gains(finer, best) or (not local and finer.count > 1.05 * best.count)
+            best = finer
+            gaps, sides = self.diffuse(best)
+        joined = join(best, gaps, self.next_seed(), local)
+        if joined.count == best.count:
+            return Found(best, best)
+        return Found(best, self.settle(self.seen("join", joined)))
+
+
+def gains(found: Fit, best: Fit) -> bool:
+    """Say whether `found` is enough of an improvement to go on."""
+    return found.evidence > best.evidence + TOLERANCE * abs(best.evidence)

@@ -1,0 +1,38 @@
+"""Maximize modularity at a given resolution, in the manner of Traag et al.'s Leiden (2019)."""
+
+import numpy as np
+
+from .constants import FLOW_SWEEPS
+from .groups import interior, quotient
+from .moves import move_nodes
+from .network import Network, compact, singletons
+from .null import expected_within, null_form
+
+
+def maximize(net: Network, labels: np.ndarray, resolution: float, seed: int) -> np.ndarray:
+    """Return `labels` after one pass: move nodes, then ever larger parts of communities."""
+    labels = labels.copy()
+    parts_of_nodes = singletons(net.size)
+    while net.arcs:
+        seed += 1000
+        move_nodes(net, labels, resolution, seed, FLOW_SWEEPS, tolerance=0.001)
+        count = compact(labels)
+        if count == net.size:
+            break
+        parts = singletons(net.size)
+        move_nodes(interior(net, labels), parts, resolution, seed, sweeps=2)
+        if (size := compact(parts)) == net.size:
+            parts, size = labels, count
+        communities = np.empty(size, np.uint32)
+        communities[parts] = labels
+        net, labels = quotient(net, parts, size), communities
+        parts_of_nodes = parts[parts_of_nodes]
+    return labels[parts_of_nodes]
+
+
+def modularity(groups: Network, resolution: float = 1.0) -> float:
+    """Return the modularity of the partition whose quotient graph is `groups`, less its loops."""
+    expected = expected_within(groups.mass, null_form(groups.mass, groups.signed)).sum(axis=0)
+    inside = groups.inside.sum(axis=0)
+    surplus = inside[0] - resolution * expected[0] - (inside - expected)[1:].sum()
+    return float(surplus / groups.total.sum())

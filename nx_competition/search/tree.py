@@ -1,0 +1,120 @@
+"""The merge tree: groups join as the resolution falls, and the best of its cuts is kept."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .constants import CLEAR, STEP
+from .evidence import Fit, evidence_by_group, fit
+from .moves import move_nodes
+from .network import add_up, compact, singletons
+
+
+class Tree:
+    """Nested partitions, finest first. Each rung's labels group the groups of the rung below."""
+
+    def __init__(self, leaves: Fit, seed: int) -> None:
+        self.leaves = leaves
+        self.rungs = [leaves._replace(labels=singletons(leaves.count))]
+        self.resolution = leaves.resolution
+        self.seed = seed
+
+    @property
+    def top(self) -> Fit:
+        return self.rungs[-1]
+
+    def add(self, labels: np.ndarray) -> None:
+        """Add a rung that groups the top one's groups by `labels`."""
+        self.rungs.append(fit(self.top.groups, labels))
+
+    def add_partition(self, coarser: Fit) -> None:
+        """Add a partition of the nodes as a rung. The top rung must be a refinement of it."""
+        labels = np.empty(self.top.count, np.uint32)
+        labels[self.rung(len(self.rungs) - 1).labels] = coarser.labels
+        self.rungs.append(coarser._replace(labels=labels))
+        self.resolution = coarser.resolution
+
+    def climb(self, floor: float = 0.0) -> bool:
+        """Add a rung by local moves, at the next resolution at which any groups join.
+
+        Say whether there was one of two groups or more, down to the resolution `floor`.
+        """
+        top = self.top
+        while top.count > 2 and top.groups.arcs and self.resolution > 1e-9:
+            resolution = max(min(self.resolution, top.resolution), floor)
+            self.resolution = STEP * resolution
+            self.seed += 1000
+            labels = singletons(top.count)
+            move_nodes(top.groups, labels, resolution, self.seed)
+            count = compact(labels)
+            if 1 < count < top.count:
+                self.add(labels)
+                return True
+            if count == 1 or resolution == floor:
+                break
+        return False
+
+    def cut(self, values: Iterable[np.ndarray]) -> np.ndarray:
+        """Return labels for the leaves, from the groups of any rungs whose `values` sum highest."""
+        values = iter(values)
+        best = next(values)
+        chosen = ancestors = singletons(len(best))
+        offset = len(best)
+        for rung, value in zip(self.rungs[1:], values, strict=False):
+            best = np.bincount(rung.labels, best)
+            ancestors = rung.labels[ancestors]
+            chosen = np.where((value > best)[ancestors], ancestors + np.uint32(offset), chosen)
+            best = np.maximum(best, value)
+            offset += rung.count
+        return chosen
+
+    def partition(self, labels: np.ndarray) -> Fit:
+        """Return the partition of the nodes in which the leaves have these `labels`."""
+        if compact(labels) == self.leaves.count:
+            return self.leaves
+        found = fit(self.leaves.groups, labels)
+        return found._replace(labels=labels[self.leaves.labels])
+
+    def rung(self, height: int) -> Fit:
+        """Return one rung as a partition of the nodes."""
+        labels = self.rungs[height].labels
+        for below in self.rungs[height - 1 : 0 : -1] if height else ():
+            labels = labels[below.labels]
+        return self.rungs[height]._replace(labels=labels[self.leaves.labels])
+
+
+def merge(tree: Tree) -> Fit:
+    """Grow `tree`, and return its cut of two groups or more that has the most evidence.
+
+    Evidence can fall before it rises, while a large sparse community is still in pieces. So the
+    tree is grown to the top, unless a partition beyond doubt has been found and every group of the
+    newest rung is worse than its parts.
+    """
+    nodes = tree.leaves.groups.members.sum()
+    while tree.climb():
+        below, top = tree.rungs[-2:]
+        if below.evidence > max(CLEAR * nodes, top.evidence):
+            parts = np.bincount(top.labels, evidence_by_group(below, below))
+            if not (evidence_by_group(top, below) > parts + 1e-6 * abs(parts)).any():
+                break
+    height = max(range(len(tree.rungs)), key=lambda h: tree.rungs[h].evidence)
+    best = tree.rung(height)
+    if len(tree.rungs) == 1:
+        return best
+    mixed = tree.partition(tree.cut(evidence_by_group(rung, best) for rung in tree.rungs))
+    return mixed if mixed.evidence > best.evidence else best
+
+
+def worth_splitting(parts: Fit, whole: Fit) -> np.ndarray:
+    """Say for each group of `whole` whether there is evidence for its `parts`.
+
+    The edges between a group's parts have an ω of their own, so that groups within a group show.
+    """
+    parents = np.empty(parts.count, np.uint32)
+    parents[parts.labels] = whole.labels
+    between = whole.groups.inside - add_up(parents, parts.groups.inside, whole.count)
+    chance = whole.expected - add_up(parents, parts.expected, whole.count)
+    background = between.clip(min=1e-9) / chance.clip(min=1e-9)
+    divided = np.bincount(parents, evidence_by_group(parts, whole, background[parents]))
+    tied = np.bincount(parents, parts.groups.inside[:, 0] > 0) > 1
+    return (divided > evidence_by_group(whole, whole, background)) & tied
