@@ -148,9 +148,7 @@ def compete(
     checks.check_choice("effort", effort, ("normal", "fast"))
     checks.check_choice("backend", backend, BACKENDS)
     resolution = checks.check_resolution(resolution)
-    runs = check_integer("runs", runs, 1)
-    if runs > MOST_RUNS:
-        raise ValueError(f"runs={runs:,} is past the limit of {MOST_RUNS:,}. Ten to 100 will do.")
+    runs = check_integer("runs", runs, 1, MOST_RUNS)
     dynamics = {
         "classes": classes,
         "competition": competition,

@@ -1,117 +1,212 @@
-"""The fitted rows, and how near other rows are to them: from a table, or from given distances."""
+"""The rows that are clustered, and how near other rows are: from a table, or given distances."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import normalize
 
-from ..graph.neighbors import Neighbors, coinciding_rows, distinct_rows, listed, nearest, searcher
-from .metric import coarse_steps, learn
+from .index import Index, without_openmp
+from .neighbors import Neighbors, distinct_rows, listed
 
-LEARNED_COLUMNS = range(3, 101)  # a plane needs no help, and a covariance of more needs many rows
-LEARNING_ROWS = 3000  # a sample of this many is enough to learn from
+DENSE_COLUMNS = 100  # A sparse table of up to this many columns is treated as a dense one.
+WIDEST_STEP = 2.5  # A rare value is spread over at most this many standard deviations.
 
 
-class Table:
-    """The distinct rows of a table, in the coordinates in which they are compared.
+class Space:
+    """Row i of the table equals distinct row `which[i]`, and `kept` lists the rows in the graph.
 
-    Row i of the table is distinct row `which[i]`, and distinct row j first occurs at `first[j]`.
+    Repeats stay in the graph, as density. But where all rows are repeated, and not because their
+    values are coarse, they would list only their own copies. Then the usual number counts as one.
     """
 
-    def __init__(self, X: Any, metric: Any, params: dict[str, Any] | None) -> None:
-        self.sparse = sp.issparse(X) and X.shape[1] > LEARNED_COLUMNS[-1]
-        self.cosine = metric == "cosine"  # on unit rows, Euclidean distance gives the same order
-        euclidean = metric in ("euclidean", "l2", "minkowski", "cosine") and not params
-        self.metric, self.params = "euclidean" if euclidean else metric, params
-        self.origin: np.ndarray | None = None
-        self.transform: np.ndarray | None = None
-        X = self.place(X)
-        self.first, self.which = distinct_rows(X)
-        self.rows = X[self.first]
-        if euclidean and not self.sparse:
-            # Searches use dot products, which lose digits far from the origin, and can overflow.
-            self.origin = np.median(self.rows, axis=0)
-            self.rows -= self.origin
-            self.unit = 2.0 ** np.frexp(np.abs(self.rows).max())[1]
-            self.rows /= self.unit
+    which: np.ndarray
+    kept: np.ndarray
 
-    def place(self, X: Any) -> Any:
-        """Return rows in the form and the coordinates of `rows`."""
-        if sp.issparse(X) != self.sparse:
-            X = sp.csr_array(X) if self.sparse else X.toarray()
-        X = normalize(X) if self.cosine else X
-        X = X if self.origin is None else (X - self.origin) / self.unit
-        return X if self.transform is None else X @ self.transform
+    def keep(self, which: np.ndarray, coarse: bool, neighbors: int) -> None:
+        counts = np.bincount(which)
+        usual = 1 if coarse or len(counts) <= neighbors else np.median(counts)
+        order = np.argsort(which, kind="stable")
+        rank = np.empty(len(which), np.intp)
+        rank[order] = np.arange(len(which)) - np.repeat(counts.cumsum() - counts, counts)
+        self.which, self.kept = which, np.flatnonzero(rank % usual < 1)
+
+    def for_all_rows(self, values: np.ndarray) -> np.ndarray:
+        """Extend a value for each kept row to the table. A row left out has that of a copy."""
+        node = np.empty(self.which.max() + 1, np.intp)
+        node[self.which[self.kept]] = np.arange(len(self.kept))
+        nodes = node[self.which]
+        nodes[self.kept] = np.arange(len(self.kept))
+        return values[nodes]
+
+    def finish(self, metric: Any) -> None:
+        """Let go of what only fitting needs. New rows are to be compared in `metric`, if any."""
+        raise NotImplementedError
+
+    def reach(self, rows: np.ndarray, radii: np.ndarray) -> np.ndarray:
+        """Return the mean distance of some `rows` to their neighbours, as `neighbors_of` measures."""
+        return radii[rows]
 
     def neighbors(self, count: int) -> Neighbors:
-        """Return the neighbours of the distinct rows, among them."""
-        return nearest(self.rows, count, self.metric, self.params)
+        """Return the neighbours of the kept rows, among them."""
+        raise NotImplementedError
 
     def neighbors_of(self, X: Any, count: int) -> Neighbors:
         """Return the neighbours of new rows, as positions in the table."""
-        search = searcher(self.rows, self.metric, self.params)
-        distances, indices = search.kneighbors(self.place(X), min(count, len(self.first)))
+        raise NotImplementedError
+
+    def distances(self, some: np.ndarray) -> np.ndarray | None:
+        """Return the distances among `some` kept rows, if they are known."""
+        raise NotImplementedError
+
+
+class Table(Space):
+    """The rows of a table, in the coordinates in which they are compared."""
+
+    def __init__(
+        self,
+        X: Any,
+        metric: Any,
+        params: dict[str, Any] | None,
+        neighbors: int,
+        rng: np.random.Generator | None,
+    ) -> None:
+        """With `rng`, each value is spread at random over the step to the next one in its column.
+
+        Yes/no, rating and year columns would otherwise cut the graph into slices.
+        """
+        self.sparse = sp.issparse(X) and X.shape[1] > DENSE_COLUMNS
+        self.cosine = metric == "cosine"  # On unit rows, Euclidean distance gives the same order.
+        euclidean = metric in ("euclidean", "l2", "minkowski", "cosine") and not params
+        self.metric, self.params = "euclidean" if euclidean else metric, params
+        self.origin: np.ndarray | None = None
+        X = self.place(X)
+        first, which = distinct_rows(X)
+        self.steps, coarse = np.zeros(X.shape[1]), False
+        if euclidean and not self.sparse:
+            # Searches use dot products, which lose digits far from the origin, and can overflow.
+            self.origin = np.median(X[first], axis=0)
+            self.unit = 2.0 ** np.frexp(np.abs(X - self.origin).max())[1]
+            X = (X - self.origin) / self.unit
+            if rng is not None and not self.cosine and len(first) > 2:
+                self.steps, values = _steps(X)
+                coarse = X.shape[1] == 1 or 2 * values <= len(first)
+        self.keep(which, coarse, neighbors)
+        self.rows = self.spread = X[self.kept]
+        if rng is not None and self.steps.any():
+            self.spread = self.rows + self.steps * rng.uniform(-0.5, 0.5, self.rows.shape)
+        self.euclidean = euclidean
+        self.first = first
+        self.distinct = X[first]
+        self._index: Index | None = None
+
+    def place(self, X: Any) -> Any:
+        """Return new rows in the form and the coordinates of `rows`."""
+        if sp.issparse(X) != self.sparse:
+            X = sp.csr_array(X) if self.sparse else X.toarray()
+        X = normalize(X) if self.cosine else X
+        return X if self.origin is None else (X - self.origin) / self.unit
+
+    def neighbors(self, count: int) -> Neighbors:
+        return Index(self.spread, self.metric, self.params).query(self.spread, count + 1).without_themselves()
+
+    def neighbors_of(self, X: Any, count: int) -> Neighbors:
+        if self._index is None:
+            self._index = Index(self.distinct, self.metric, self.params)
+        distances, indices = self._index.query(self.place(X), count)
         return Neighbors(distances, self.first[indices])
 
     def distances(self, some: np.ndarray) -> np.ndarray:
-        """Return the distances among `some` distinct rows."""
-        return pairwise_distances(self.rows[some], metric=self.metric, **(self.params or {}))
+        with without_openmp():
+            return pairwise_distances(self.spread[some], metric=self.metric, **(self.params or {}))
 
-    def learn_metric(
-        self, k: int, cluster: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
-    ) -> np.ndarray | None:
-        """Move the rows to where their `k` clusters stand out, or return None if that cannot be.
-
-        The rows returned are for a graph: each coarse value is spread at random over its step.
-        """
-        if self.origin is None or self.cosine or self.rows.shape[1] < LEARNED_COLUMNS.start:
-            return None
-        sample = np.sort(rng.permutation(len(self.rows))[:LEARNING_ROWS])
-        varying = np.ptp(self.rows[sample], axis=0) > 0
-        columns = int(varying.sum())
-        if columns not in LEARNED_COLUMNS or len(sample) < max(2 * columns, 10 * k):
-            return None
-        X = self.rows[:, varying]
-        steps = coarse_steps(X[sample])
-        for column in steps.nonzero()[0]:
-            X[:, column] += steps[column] * rng.uniform(-0.5, 0.5, len(X))
-        self.transform = np.zeros((len(varying), columns))
-        self.transform[varying] = learn(X[sample], steps, cluster)
-        self.rows = self.rows @ self.transform
-        return X @ self.transform[varying]
+    def finish(self, metric: Any) -> None:
+        self.rows = self.spread = None
 
 
-class Distances:
-    """Rows known only by their distances, a square array or a sparse graph. See `Table`."""
+def _steps(X: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return each column's usual step between values, and the most values that a column has."""
+    gaps = [np.diff(np.unique(column)) for column in X[:: 1 + len(X) // 20_000].T]
+    steps = np.array([np.median(gap) if len(gap) else 0 for gap in gaps])
+    return np.minimum(steps, WIDEST_STEP * X.std(axis=0)), 1 + max(map(len, gaps))
 
-    def __init__(self, X: Any) -> None:
+
+class Distances(Space):
+    """Rows known only by their distances: a square array, or a sparse graph."""
+
+    def __init__(self, X: Any, neighbors: int) -> None:
         if X.shape[0] != X.shape[1]:
             raise ValueError(
                 f'metric="precomputed" needs a square matrix of distances, not {X.shape}. '
                 "For a table of rows, name a metric."
             )
-        self.matrix = X
-        self.first, self.which = coinciding_rows(X) if sp.issparse(X) else distinct_rows(X)
+        _refuse_similarities(X)
+        self.matrix = checked_distances(X)
+        if sp.issparse(X):  # A stored 0 marks a repeat.
+            arcs = sp.coo_array(self.matrix)
+            same = arcs.data == 0
+            repeats = sp.csr_array((np.ones(same.sum()), (arcs.row[same], arcs.col[same])), X.shape)
+            self.which, self.kept = connected_components(repeats, directed=False)[1], np.arange(X.shape[0])
+        else:
+            self.keep(distinct_rows(self.matrix)[1], False, neighbors)
 
     def neighbors(self, count: int) -> Neighbors:
-        """Return the neighbours of the distinct rows, and let go of the matrix."""
-        X, self.matrix = self.matrix, None
-        if sp.issparse(X):
-            return listed(X, count, self.which)
-        distinct = X if len(self.first) == len(X) else X[np.ix_(self.first, self.first)]
-        return nearest(distinct, count, "precomputed")
+        X = self.matrix
+        if not sp.issparse(X):
+            X = X[np.ix_(self.kept, self.kept)]
+            np.fill_diagonal(X, np.inf)
+            return listed(X, min(count, max(len(X) - 1, 1)))
+        arcs = sp.coo_array(X)
+        apart = arcs.row != arcs.col
+        return listed(sp.coo_array((arcs.data[apart], (arcs.row[apart], arcs.col[apart])), X.shape), count)
 
     def neighbors_of(self, X: Any, count: int) -> Neighbors:
-        """Return the neighbours of new rows, given their distances to the fitted ones."""
-        if not sp.issparse(X):
-            indices = np.argsort(X, axis=1, kind="stable")[:, :count]
-            return Neighbors(np.take_along_axis(X, indices, axis=1), indices)
-        if not np.diff(X.indptr).all():
+        found = listed(checked_distances(X), count)
+        if not (linked := np.isfinite(found.distances[:, 0])).all():
             raise ValueError(
-                f"Row {np.diff(X.indptr).argmin()} lists no distance to a fitted row, so it cannot "
-                "be placed. Give each row at least one neighbour."
+                f"Row {linked.argmin()} lists no distance to a fitted row, so it cannot be placed. "
+                "Give each row at least one neighbour."
             )
-        return listed(X, count)
+        return found
+
+    def distances(self, some: np.ndarray) -> np.ndarray | None:
+        if sp.issparse(self.matrix):
+            return None
+        among = self.matrix[np.ix_(self.kept[some], self.kept[some])]
+        return among if np.isfinite(among).all() else None
+
+    def finish(self, metric: Any) -> None:
+        self.matrix = None
+
+
+def checked_distances(X: Any) -> Any:
+    """Return `X` with any rounding error below 0 as 0, and refuse distances that are negative."""
+    values = X.data if sp.issparse(X) else X
+    if np.isnan(values).any():
+        raise ValueError("The distances hold NaN. Use infinity for two rows that have no link.")
+    lowest = values.min(initial=0)
+    if lowest < -1e-6 * values.max(initial=0, where=np.isfinite(values)):
+        raise ValueError(
+            f"Negative values in data: a distance is {lowest:g}. If these are similarities, such "
+            "as correlations, pass 1 - X, or call compete(X), which takes them as weights."
+        )
+    if lowest < 0:
+        X = X.copy()
+        values = X.data if sp.issparse(X) else X
+        values.clip(min=0, out=values)
+    return X
+
+
+def _refuse_similarities(X: Any) -> None:
+    """A row is never farther from itself than from the usual other row."""
+    diagonal = X.diagonal()
+    others = X.data if sp.issparse(X) else X
+    finite = others[np.isfinite(others)]
+    if len(diagonal) > 1 and np.isfinite(diagonal).all() and 0 < np.median(diagonal) > np.median(finite):
+        if np.median(diagonal) >= np.quantile(finite, 0.9):
+            raise ValueError(
+                "The diagonal holds the largest values, so these are similarities, not distances. "
+                "Pass X.max() - X, or call compete(X), which takes them as weights."
+            )

@@ -36,10 +36,10 @@ def consensus(
             outcomes += parallel(task(graph, plan, each, thread_count() // jobs) for each in batch)
             tick(len(batch))
     partitions = [outcome.labels for outcome in outcomes]
-    central = max(outcomes, key=lambda one: _agreement(one.labels, partitions[:8]).mean())
+    central = outcomes[most_central(partitions)]
     if plan.min_size or plan.max_size:  # A vote could break the limits.
-        return central, _agreement(central.labels, partitions)
-    labels = _vote(central.labels, partitions)
+        return central, agreement(central.labels, partitions)
+    labels = vote(central.labels, partitions)
     if plan.known:
         labels = np.where(plan.known.classes != NONE, central.labels, labels)
     if plan.k is not None:
@@ -48,12 +48,17 @@ def consensus(
         compact(labels)
     else:
         labels = connected(prepare(graph, heed=0), labels)
-    return Outcome(labels, central.heed), _agreement(labels, partitions)
+    return Outcome(labels, central.heed), agreement(labels, partitions)
 
 
 def _run_on_threads(graph: CompetitionGraph, plan: Plan, seed: int, threads: int) -> Outcome:
     with limited_to(threads):
         return run(graph, plan, seed)
+
+
+def most_central(partitions: Sequence[np.ndarray]) -> int:
+    """Return the position of the partition that agrees best with the first eight."""
+    return int(np.argmax([agreement(labels, partitions[:8]).mean() for labels in partitions]))
 
 
 def _overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -64,7 +69,7 @@ def _overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return sizes[cell]
 
 
-def _agreement(labels: np.ndarray, partitions: Sequence[np.ndarray]) -> np.ndarray:
+def agreement(labels: np.ndarray, partitions: Sequence[np.ndarray]) -> np.ndarray:
     """For each node, the mean Jaccard index of its group and its group in each partition."""
     total, sizes = np.zeros(len(labels)), np.bincount(labels)[labels]
     for other in partitions:
@@ -73,7 +78,7 @@ def _agreement(labels: np.ndarray, partitions: Sequence[np.ndarray]) -> np.ndarr
     return total / len(partitions)
 
 
-def _vote(reference: np.ndarray, partitions: Sequence[np.ndarray]) -> np.ndarray:
+def vote(reference: np.ndarray, partitions: Sequence[np.ndarray]) -> np.ndarray:
     """Name each run's groups after the reference group most in them, and take the majority."""
     votes = np.empty((len(partitions), len(reference)), np.uint32)
     for row, other in zip(votes, partitions, strict=True):

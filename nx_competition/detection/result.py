@@ -218,9 +218,9 @@ class Result:
 
     @cached_property
     def _merges_above(self) -> np.ndarray:
-        return merges(quotient(self._network(), self._labels(), self._count), 1)
+        return merges(quotient(self._network(), self._labels(), self._count), 1).pairs
 
     @cached_property
     def _merges_below(self) -> np.ndarray:
         inner = interior(self._network(), self._labels())
-        return merges(inner, self._count, self._labels())
+        return merges(inner, self._count, self._labels()).pairs

@@ -1,6 +1,7 @@
 """One run, from a graph to a label for each node."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +16,6 @@ from ..search.modularity import maximize, modularity
 from ..search.network import compact, singletons
 from ..search.prepare import prepare, without_isolates
 from ..search.resume import loyal_moves, resume
-from ..search.tree import Tree, merge
 from .known import grow
 from .papers import as_printed
 from .plan import NONE, Plan
@@ -50,9 +50,16 @@ def settle_territories(
     search, found = one.search, None
     if search.net.size:
         territories = fit(search.net, separately(owners[one.linked]))
-        merged = merge(Tree(territories, search.next_seed()))
-        found = Found(territories, search.move(merged))
+        found = Found(territories, search.merged(territories))
     return Outcome(one.labels(found, plan.k))
+
+
+def divider(
+    graph: CompetitionGraph, plan: Plan, seed: int, observe: Observer = lambda step, found: None
+) -> Callable[[int | None], np.ndarray]:
+    """Search once, and return a function that gives labels for any number of communities."""
+    one = _Run(graph, plan, seed, observe)
+    return partial(one.labels, one.find() if one.search.net.size else None)
 
 
 def separately(labels: np.ndarray) -> np.ndarray:

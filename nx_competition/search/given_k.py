@@ -30,7 +30,7 @@ def exactly(search: Search, found: Found, k: int) -> Fit:
             tree.rungs.pop()
             break
     start = tree.rung(len(tree.rungs) - 1)
-    labels = labels_after(merges(start.groups, k), start.count)
+    labels = labels_after(merges(start.groups, k).pairs, start.count)
     merged = fit(start.groups, labels)._replace(labels=labels[start.labels])
     return _settle(search, search.seen("merge", merged))
 

@@ -116,10 +116,14 @@ class Search:
             best, gaining = better(best, joined), gains(joined, best)
         return best
 
+    def merged(self, territories: Fit) -> Fit:
+        """Merge `territories`, and settle the borders by local moves."""
+        best = self.seen("merge", merge(Tree(territories, self.next_seed())))
+        return better(best, self.move(best))
+
     def first_round(self, territories: Fit) -> Fit:
         """Merge and settle `territories`. If that leaves doubt, let them compete by flows."""
-        best = self.seen("merge", merge(Tree(territories, self.next_seed())))
-        best = better(best, self.move(best))
+        best = self.merged(territories)
         if self.may_be_faint(best):
             rival = self.compete(territories, "contest")
             if best.evidence > rival.evidence:

@@ -1,7 +1,7 @@
 """Merge groups pair by pair, to reach any number of them."""
 
 from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,33 +9,53 @@ from ..runtime import U, inline, kernel
 from .groups import quotient
 from .network import Network, Rows, compact, singletons, weight_of
 
+ONE_BY_ONE = 32  # With more groups than this, an eighth of those to spare merge in one pass.
 
-def merges(groups: Network, k: int, family: np.ndarray | None = None) -> np.ndarray:
-    """Return pairs (a, b), a joining b, that take `groups` down to `k` at the least loss.
 
-    If no edge runs between two `family` labels, no merge does. While there are many groups too
-    many, a share of them merges in one pass.
+class Merges(NamedTuple):
+    """Group `pairs[t, 0]` joins `pairs[t, 1]` at step t, and `scores[t]` says how fitting that is."""
+
+    pairs: np.ndarray
+    scores: np.ndarray
+
+
+def merges(
+    groups: Network, k: int, family: np.ndarray | None = None, widths: np.ndarray | None = None
+) -> Merges:
+    """Return the merges that take `groups` down to `k`, at the least loss of likelihood.
+
+    If no edge runs between two `family` labels, no merge does. With `widths`, the weight across
+    each group's weakest cut, the score is instead a border's weight over its narrower side's width.
     """
     names = np.arange(groups.size)
     family = np.zeros(groups.size, np.uint32) if family is None else family
-    done = [np.empty((0, 2), np.intp)]
+    widths = np.empty(0) if widths is None else widths.astype(float)
+    done = [Merges(np.empty((0, 2), np.intp), np.empty(0))]
     while (count := groups.size) > k:
         volume = groups.volume
         inside = groups.inside[:, 0] - groups.inside[:, 1:].sum(axis=1)
         largest = np.zeros(int(family.max()) + 1, np.uint32)
         by_volume = volume.argsort(kind="stable")
         largest[family[by_volume]] = by_volume
-        partner, gain = largest[family], np.full(count, -np.inf)
-        _best_partners(groups.rows, volume, inside, volume.sum(), partner, gain)
+        partner, score = largest[family], np.full(count, -np.inf)
+        _best_partners(groups.rows, volume, inside, widths, volume.sum(), partner, score)
+
         level = singletons(count)
-        pairs = np.empty((1 + (count - k) // 4, 2), np.intp)
-        best = np.argsort(-gain, kind="stable")[: 2 * len(pairs)]
-        made = _choose(best, partner, volume, level, np.zeros(count, bool), pairs)
-        done.append(names[pairs[:made]])
+        batch = 1 + (count - k) // 8 if count > ONE_BY_ONE else 1
+        pairs, scores = np.empty((batch, 2), np.intp), np.empty(batch)
+        best = np.argsort(-score, kind="stable")[: 2 * batch]
+        made = _choose(best, partner, score, volume, level, np.zeros(count, bool), pairs, scores)
+        done.append(Merges(names[pairs[:made]], scores[:made]))
+
         survivors = level == singletons(count)
+        if len(widths):  # A union is as wide as its widest part, or as the border inside it.
+            first, second = widths[pairs[:made].T]
+            widest = np.maximum(first, scores[:made] * np.minimum(first, second))
+            np.maximum.at(widths, pairs[:made, 1], widest)
+            widths = widths[survivors]
         names, family = names[survivors], family[survivors]
         groups = quotient(groups, level, compact(level))
-    return np.concatenate(done)
+    return Merges(*map(np.concatenate, zip(*done, strict=True)))
 
 
 def labels_after(pairs: np.ndarray, count: int) -> np.ndarray:
@@ -62,6 +82,7 @@ def _best_partners(
     rows: Rows,
     volume: np.ndarray,
     inside: np.ndarray,
+    widths: np.ndarray,
     total: float,
     partner: np.ndarray,
     gain: np.ndarray,
@@ -73,8 +94,11 @@ def _best_partners(
         for e in range(start, max(end, start + U(1))):
             b = rows.heads[e] if e < end else partner[a]
             w = weight_of(rows, e) if e < end else 0.0
-            union = _worth(inside[a] + inside[b] + 2 * w, volume[a] + volume[b], total)
-            score = union - own - _worth(inside[b], volume[b], total)
+            if len(widths):
+                score = w / min(widths[a], widths[b])
+            else:
+                union = _worth(inside[a] + inside[b] + 2 * w, volume[a] + volume[b], total)
+                score = union - own - _worth(inside[b], volume[b], total)
             if a != b and score > gain[a]:
                 partner[a], gain[a] = b, score
 
@@ -83,10 +107,12 @@ def _best_partners(
 def _choose(
     best: np.ndarray,
     partner: np.ndarray,
+    score: np.ndarray,
     volume: np.ndarray,
     level: np.ndarray,
     busy: np.ndarray,
     pairs: np.ndarray,
+    scores: np.ndarray,
 ) -> int:
     """Fill `pairs` with merges that form no chain, and point `level` at the groups that stay."""
     made = 0
@@ -96,6 +122,7 @@ def _choose(
             a, b = b, a
         if made < len(pairs) and a != b and not busy[a] and level[b] == b:
             pairs[made, 0], pairs[made, 1] = a, b
+            scores[made] = score[best[t]]
             level[a] = b
             busy[a] = busy[b] = True
             made += 1
