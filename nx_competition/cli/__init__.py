@@ -33,7 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
+        # A file or a pipe can take any name. A terminal gets escapes for the letters that it lacks.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         with _without_collection():
             from . import commands
@@ -50,7 +52,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         say(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
         return 1
-    except (ValueError, ImportError, MemoryError) as error:
-        say(f"error: {str(error) or 'out of memory. Try a smaller input.'}")
+    except MemoryError:
+        say("error: out of memory. Try a smaller input.")
+        return 1
+    except (ValueError, ImportError) as error:
+        say(f"error: {error}")
         return 1
     return 0

@@ -40,7 +40,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     detect = command("detect", "GRAPH", "find the communities of a graph")
     detect.add_argument("input", metavar="GRAPH", help=_GRAPH)
-    _add_output(detect)
+    _add_output(detect, ".csv, .tsv, .json, or .gexf or .graphml for Gephi")
     add = _add_method(detect, "communities").add_argument
     add("--known", metavar="FILE", help="rows of a node and its label; the others get labels too")
     add("--runs", type=_whole(1), default=1, metavar="N", help="take the consensus of N runs")
@@ -51,10 +51,15 @@ def make_parser() -> argparse.ArgumentParser:
 
     cluster = command("cluster", "TABLE", "cluster the rows of a table")
     cluster.add_argument("input", metavar="TABLE", help="a CSV, TSV or .xlsx file")
-    _add_output(cluster)
+    _add_output(cluster, "the table with its clusters as .csv, .tsv or .xlsx, or as for detect")
     add = _add_method(cluster, "clusters").add_argument
     add("--neighbors", type=_whole(1), metavar="N", help="link each row to its N nearest")
-    add("--no-scale", dest="scale", action="store_false", help="keep the columns' own scales")
+    add(
+        "--no-scale",
+        dest="scale",
+        action="store_false",
+        help="keep the columns' own scales, and take no logarithms",
+    )
     group = cluster.add_argument_group("reading the table (columns go by heading or number from 1)")
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COL"}
     group.add_argument("--columns", **several, help="use only these")
@@ -86,7 +91,7 @@ def _method(text: str) -> str:
     return next((method for method in _METHODS if start and method.startswith(start)), text)
 
 
-def _add_output(parser: argparse.ArgumentParser) -> None:
+def _add_output(parser: argparse.ArgumentParser, files: str) -> None:
     add = parser.add_argument_group("output").add_argument
     add(
         "-o",
@@ -94,7 +99,7 @@ def _add_output(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="write .csv, .tsv, .json, or .gexf or .graphml for Gephi; - prints CSV; repeatable",
+        help=f"write {files}; - prints CSV; repeatable",
     )
     add("--plot", metavar="FILE", help="draw a .png, .svg or .pdf")
     add("-q", "--quiet", action="store_true", help="print only warnings and errors")
@@ -119,6 +124,12 @@ def _add_graph_file(parser: argparse.ArgumentParser) -> None:
     add = group.add_mutually_exclusive_group().add_argument
     add("--weight", default=True, metavar="COL", help="the column or edge attribute of weights")
     add("--no-weight", dest="weight", action="store_const", const=None, help="ignore weights")
+    add, switch = group.add_argument, argparse.BooleanOptionalAction
+    add("--directed", action=switch, help="whether edges run from source to target")
+    add("--bipartite", action=switch, help="whether sources and targets are two kinds of node")
+    add("--nodes", metavar="FILE", help="a table of ids, names and attributes")
+    add("--missing-name", choices=["keep", "skip"], help="keep NA as a name, or skip its edges")
+    add("--missing-weight", type=float, metavar="W", help="for edges without one; 0 drops them")
     _add_text_file(group)
 
 

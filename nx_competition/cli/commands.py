@@ -1,135 +1,122 @@
-"""What ``detect``, ``cluster`` and ``serve`` do. Each imports only what its options need."""
+"""What ``detect`` and ``serve`` do. Each imports only what its options need."""
 
-import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from textwrap import wrap
 from typing import Any
 
 import networkx as nx
 from numba.core import event
 
 from ..graph import CompetitionGraph
-from ..io.destination import PICTURE_SUFFIXES, RESULT_SUFFIXES, check_destination, replacing
+from ..io.destination import RESULT_SUFFIXES
 from ..io.source import FileError, counted
-from ..io.writers import as_csv, node_columns, write_result
+from . import output
 from .arguments import EXAMPLES
-from .summary import WIDTH, advise_finer, describe, printable, quality, say
-from .waiting import CompileNotice, clock
+from .summary import advise_finer, describe, found, printable, quality
+from .waiting import CompileNotice
 
-_TEXT_OPTIONS = ("header", "delimiter", "decimal", "encoding", "sheet")
+GRAPH_OPTIONS = (
+    *("format", "source", "target", "weight", "directed", "bipartite", "nodes"),
+    *("missing_name", "missing_weight", *output.TEXT_OPTIONS),
+)
 
 
 def run(args: Namespace) -> None:
     with nullcontext() if args.quiet else event.install_listener("numba:compile", CompileNotice()):
-        {"detect": _detect, "cluster": _cluster, "serve": _serve}[args.command](args)
+        if args.command == "cluster":
+            from .cluster import cluster
 
-
-def _options(args: Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in names}
+            cluster(args)
+        else:
+            (_detect if args.command == "detect" else _serve)(args)
 
 
 def _load_graph(args: Namespace) -> CompetitionGraph:
     path = Path(args.input).expanduser()
     if not path.is_file() and args.input.lower() in EXAMPLES:
-        if args.weight not in (True, None, "weight"):
-            raise ValueError(f"{args.input} has no weights named {args.weight!r}. Drop --weight.")
-        G = getattr(nx, EXAMPLES[args.input.lower()])()
-        return CompetitionGraph(G, args.weight and "weight")
+        return _example(args)
     if not path.exists():
         raise FileError(f"{path}: no such file. Name a file, or one of {', '.join(EXAMPLES)}.")
     from ..io.graphs import read_graph
 
-    options = _options(args, "format", "source", "target", "weight", *_TEXT_OPTIONS)
-    with clock("Reading", args.quiet):
-        return read_graph(path, **options)
+    with output.reading(args):
+        return read_graph(path, **output.options_of(args, *GRAPH_OPTIONS))
 
 
-def _indented(notes: list[str]) -> list[str]:
-    return [
-        line
-        for note in notes
-        for line in wrap(note, WIDTH, initial_indent="  ", subsequent_indent="    ")
-    ]
+def _example(args: Namespace) -> CompetitionGraph:
+    G = getattr(nx, EXAMPLES[args.input.lower()])()
+    if args.weight not in (True, None, "weight"):
+        raise ValueError(f"{args.input} has no weights named {args.weight!r}. Drop --weight.")
+    for option in "directed", "nodes", *["bipartite"] * ("top" not in G.graph):
+        if getattr(args, option):
+            raise ValueError(f"--{option} does not apply to the built-in graph {args.input}.")
+    side = G.graph["top"] if args.bipartite else None
+    return CompetitionGraph(G, args.weight and "weight", bipartite=side)
 
 
 def _introduce(name: str, graph: CompetitionGraph) -> list[str]:
-    size = f"{counted(len(graph), 'node')}, {counted(graph.number_of_edges(), 'edge')}"
-    notes = getattr(graph, "notes", [])
-    return [f"{name}: {size}{', weighted' * graph.weighted}", *_indented(notes)]
+    edges = counted(graph.number_of_edges(), "edge")
+    size = [
+        counted(len(graph), "node"),
+        edges if graph.arcs is None else counted(graph.arcs.nnz, "arc"),
+    ]
+    weighted = graph.weighted if graph.arcs is None else len(set(graph.arcs.data[: 10**5])) > 1
+    kinds = ["weighted"] * weighted + graph.kinds
+    return [f"{name}: {', '.join(size + kinds)}", *output.indented(getattr(graph, "notes", []))]
+
+
+def _read_known(args: Namespace, graph: CompetitionGraph) -> dict[Any, str] | None:
+    if not args.known:
+        return None
+    from ..io.known import read_known
+
+    ids = getattr(graph, "node_attributes", {}).get("id")
+    return read_known(args.known, graph.nodes, ids=ids, encoding=args.encoding)
 
 
 def _detect(args: Namespace) -> None:
     from ..community import compete
     from ..detection import NoStructureWarning
 
-    _check_outputs(args, [args.input, args.known])
-    graph, known = _load_graph(args), None
-    if args.known:
-        from ..io.known import read_known
-
-        known = read_known(args.known, graph.nodes, encoding=args.encoding)
-    _check_k(args, len(graph), "nodes")
-    _tell(args, _introduce(args.input, graph))
-    if not args.quiet:  # the summary says so
+    output.check_outputs(args, RESULT_SUFFIXES, args.input, args.known, args.nodes)
+    graph = _load_graph(args)
+    known = _read_known(args, graph)
+    output.check_k(args, len(graph), "nodes")
+    output.tell(args, _introduce(args.input, graph))
+    if not args.quiet:  # The summary says so.
         warnings.simplefilter("ignore", NoStructureWarning)
-    options = _options(args, "method", "seed", "runs", "effort", "resolution")
+    options = output.options_of(args, "method", "seed", "runs", "effort", "resolution")
     result = compete(
         graph, args.k, known=known, n_jobs=args.jobs, progress=not args.quiet, **options
     )
-    _report(args, result, graph.nodes, ("community", "communities", "node"), quality(result))
-    if args.k is None and args.resolution is None and known is None:
-        _tell(args, advise_finer(result, "community", "node", "--k {k} or --resolution 1"))
-    _save(args, result, None, None)
+    if not args.quiet:
+        lines = [found(result, args, "community", "communities"), *quality(result)]
+        lines += describe(result, graph.nodes)
+        if args.k is None and args.resolution is None and known is None:
+            lines += advise_finer(result, "community", "node", "--k {k} or --resolution 1")
+        output.tell(args, lines)
+    if args.output or args.plot:
+        _save(args, result)
 
 
-def _cluster(args: Namespace) -> None:
-    _check_outputs(args, [args.input])
-    from ..io.tables import read_table
+def _save(args: Namespace, result: Any) -> None:
+    from ..io.exported import Findings
+    from ..io.writers import as_csv, result_rows, write_result
 
-    with clock("Reading", args.quiet):
-        table = read_table(
-            args.input, **_options(args, "columns", "ignore", "names", *_TEXT_OPTIONS)
-        )
-    _check_k(args, len(table.values), "rows")
+    def draw(figure: Any, title: str) -> None:
+        from .. import plotting
 
-    from sklearn.preprocessing import StandardScaler
+        ax = figure.add_subplot(title=title)
+        plotting.draw(result.graph, result, ax=ax)
 
-    from ..cluster import CompetitionClustering
-
-    X = StandardScaler().fit_transform(table.values) if args.scale else table.values
-    notes = (
-        table.notes + ["Scaled each column to mean 0 and variance 1 (see --no-scale)."] * args.scale
+    output.save(
+        args,
+        lambda: as_csv(result_rows(Findings.of(result))),
+        lambda path: write_result(result, path),
+        draw,
     )
-    _tell(args, [f"{args.input}: {counted(len(X), 'row')}", *_indented(notes)])
-    model = CompetitionClustering(
-        args.k,
-        method=args.method,
-        n_neighbors=args.neighbors,
-        options={"progress": not args.quiet},
-        random_state=args.seed,
-    )
-    with clock("Clustering", args.quiet):  # each contest has a bar; the clock covers the rest
-        result = model.fit(X).result_
-    # No quality: a graph of neighbours has communities even where the table has no clusters.
-    _report(args, result, table.names, ("cluster", "clusters", "row"), [])
-    if args.k is None:
-        _tell(args, advise_finer(result, "cluster", "row", "--k {k}"))
-    _save(args, result, table.names, _plane(X, table.columns) if args.plot else None)
-
-
-def _plane(X: Any, columns: list[str]) -> tuple[Any, str]:
-    """Return two coordinates for each row, if there are any, and what they are."""
-    from sklearn.decomposition import PCA
-
-    if len(columns) == 1:
-        return None, "rows by cluster"
-    if len(columns) == 2:
-        return X, f"{columns[1]} against {columns[0]}"
-    return PCA(2, random_state=0).fit_transform(X), "first two principal components"
 
 
 def _serve(args: Namespace) -> None:
@@ -139,72 +126,3 @@ def _serve(args: Namespace) -> None:
     from ..app import serve
 
     serve(graph, name=args.input and Path(args.input).name, port=args.port)
-
-
-def _check_k(args: Namespace, count: int, members: str) -> None:
-    if args.k is not None and args.k > count:
-        raise FileError(f"{args.input}: has {count:,} {members}, too few for --k {args.k}.")
-
-
-def _check_outputs(args: Namespace, inputs: list[str | None]) -> None:
-    files = [Path(file).expanduser() for file in inputs if file]
-    for output in args.output:
-        if output != "-":
-            check_destination(output, RESULT_SUFFIXES, files)
-    if args.plot:
-        check_destination(args.plot, PICTURE_SUFFIXES, files)
-
-
-def _tell(args: Namespace, lines: list[str]) -> None:
-    if lines and not args.quiet:
-        stream = sys.stderr if "-" in args.output else sys.stdout
-        print(*map(printable, lines), sep="\n", file=stream, flush=True)
-
-
-def _report(
-    args: Namespace,
-    result: Any,
-    names: Sequence[Any],
-    nouns: tuple[str, str, str],
-    notes: list[str],
-) -> None:
-    group, groups, member = nouns
-    count = int(result.labels.max(initial=-1)) + 1
-    found = f"Found {count:,} {group if count == 1 else groups} by {args.method.replace('_', ' ')}"
-    found += f" (seed {args.seed})."
-    _tell(args, [found, *notes, *describe(result, names, group, member)])
-
-
-def _save(
-    args: Namespace, result: Any, names: Sequence[str] | None, plane: tuple[Any, str] | None
-) -> None:
-    for output in args.output:
-        if output == "-":
-            sys.stdout.write(as_csv(node_columns(result, names)))
-        else:
-            write_result(result, output, names=names)
-    if args.plot:
-        _plot(args, result, plane)
-    if written := [file for file in (*args.output, args.plot) if file and file != "-"]:
-        _tell(args, ["", f"Wrote {', '.join(written)}."])
-
-
-def _plot(args: Namespace, result: Any, plane: tuple[Any, str] | None) -> None:
-    from matplotlib.figure import Figure
-
-    from ..plotting import draw
-    from ..plotting.style import plain
-
-    figure, path = Figure((9, 6), layout="constrained"), Path(args.plot).expanduser()
-    ax, title = figure.add_subplot(), plain(Path(args.input).name)
-    with warnings.catch_warnings(record=True) as caught, replacing(path) as file:
-        if plane is None:
-            draw(result.graph, result, ax=ax).set_title(title)
-        else:
-            draw(result.graph, result, ax=ax, pos=plane[0], with_labels=False)
-            ax.set_title(f"{title}: {plain(plane[1])}")
-            ax.legend_.set_title("Cluster (rows)")  # type: ignore[union-attr]
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150, bbox_inches="tight")
-    font = "the picture's font lacks some letters. Set font.family in your matplotlibrc file."
-    for message in {font if "Glyph" in str(w.message) else str(w.message) for w in caught}:
-        say(f"warning: {message}")

@@ -1,12 +1,13 @@
 """What the command tells people."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-_LISTED = 15
+LISTED = 15  # communities or clusters
 WIDTH = 100
-_UNSURE = 0.6  # confidence below this is worth a look
+_UNSURE = 0.6  # Confidence below this is worth a look.
 _EVIDENCE = {
     "supported": "supported (the groups are clearer than chance would make them)",
     "weak": "weak (chance could make groups nearly as clear, as is usual with few data)",
@@ -21,6 +22,17 @@ def printable(text: object) -> str:
 
 def say(message: str) -> None:
     print(f"nx-competition: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def found(result: Any, args: Namespace, group: str, groups: str) -> str:
+    """Return a line on how many groups there are, with the isolates counted apart."""
+    from ..detection.report import isolates
+
+    alone = int(isolates(result.graph, result.labels).sum()) if args.command == "detect" else 0
+    count = int(result.labels.max(initial=-1)) + 1 - alone
+    line = f"Found {count:,} {group if count == 1 else groups} by {args.method.replace('_', ' ')}"
+    line += f" (seed {args.seed})"
+    return line + (f", and {alone:,} isolate{'s' * (alone > 1)} without edges." if alone else ".")
 
 
 def quality(result: Any) -> list[str]:
@@ -41,42 +53,56 @@ def advise_finer(result: Any, group: str, member: str, options: str) -> list[str
     return ["", f"{held} For a finer division, try {options.format(k=labels.max() + 2)}."]
 
 
-def describe(result: Any, names: Sequence[Any], group: str, member: str) -> list[str]:
-    """Return a table of the largest groups, and a line on the least sure members."""
+def describe(result: Any, names: Sequence[Any]) -> list[str]:
+    """Return a table of the largest communities, and a line on the least sure nodes."""
     import numpy as np
 
-    labels, confidence = result.labels, result.confidence
-    if not len(labels):
+    from ..detection.report import best_connected, isolates
+
+    labels = result.labels
+    communities = np.unique(labels[~isolates(result.graph, labels)])
+    if not len(communities):
         return []
     sizes = np.bincount(labels)
-    strength = result.graph.to_scipy().sum(axis=1)
-    known = result.known_labels
-    table = [[group, f"{member}s", "confidence"]]
-    table[0] += ["stability"] * (result.stability is not None) + ["label"] * (known is not None)
-    leaders: list[list[Any]] = []
-    for c, size in enumerate(sizes[:_LISTED]):
-        inside = np.flatnonzero(labels == c)
-        row = [str(c), f"{size:,}", f"{confidence[inside].mean():.2f}"]
-        row += [] if result.stability is None else [f"{result.stability[inside].mean():.2f}"]
-        row += [] if known is None else ["-" if known[c] is None else printable(known[c])[:24]]
-        table.append(row)
-        leaders.append(
-            [names[i] for i in inside[np.argsort(-strength[inside], kind="stable")[:30]]]
-        )
+    table = [_row(result, c, labels == c) for c in communities[:LISTED].tolist()]
+    widths = {name: max(len(name), *(len(row[name]) for row in table)) for name in table[0]}
+    room = WIDTH - sum(widths.values()) - 2 * len(widths)
+    leaders = best_connected(
+        result.graph, np.where(labels <= communities[:LISTED][-1], labels, -1), 30
+    )
+    lines = [
+        "",
+        "  ".join([*map(str.rjust, widths, widths.values()), "members, best-connected first"]),
+    ]
+    for c, row in zip(communities, table, strict=False):
+        members = _fit([names[i] for i in leaders[c]], int(sizes[c]), room)
+        lines.append("  ".join([*map(str.rjust, row.values(), widths.values()), members]))
+    if len(rest := sizes[communities[LISTED:]]):
+        lines.append(f"... and {len(rest):,} more, of at most {rest.max():,} nodes each")
+    return lines + unsure(result, names, "Nodes")
 
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    room = WIDTH - sum(widths) - 2 * len(widths)
-    members = [_fit(some, size, room) for some, size in zip(leaders, sizes.tolist(), strict=False)]
-    lines = [""]
-    for row, last in zip(table, ["members, best-connected first", *members], strict=True):
-        lines.append("  ".join([*map(str.rjust, row, widths), last]))
-    if len(rest := sizes[_LISTED:]):
-        lines.append(f"... and {len(rest):,} more, of at most {rest.max():,} {member}s each")
-    if len(unsure := np.flatnonzero(confidence < _UNSURE)):
-        least = [names[i] for i in unsure[np.argsort(confidence[unsure], kind="stable")[:30]]]
-        opening = f"{member.capitalize()}s with confidence under {_UNSURE}: "
-        lines += ["", opening + _fit(least, len(unsure), WIDTH - len(opening))]
-    return lines
+
+def _row(result: Any, community: int, inside: Any) -> dict[str, str]:
+    row = {"community": str(community), "nodes": f"{inside.sum():,}"}
+    if (side := result.graph.side) is not None:
+        row["by side"] = f"{side[inside].sum():,} + {(~side[inside]).sum():,}"
+    row["confidence"] = f"{result.confidence[inside].mean():.2f}"
+    if result.stability is not None:
+        row["stability"] = f"{result.stability[inside].mean():.2f}"
+    if result.known_labels is not None:
+        label = result.known_labels[community]
+        row["label"] = "-" if label is None else printable(label)[:24]
+    return row
+
+
+def unsure(result: Any, names: Sequence[Any], members: str) -> list[str]:
+    """Return a line on the members whose confidence is low, if there are any."""
+    (low,) = (result.confidence < _UNSURE).nonzero()
+    if not len(low):
+        return []
+    least = [names[i] for i in low[result.confidence[low].argsort(kind="stable")[:30]]]
+    opening = f"{members} with confidence under {_UNSURE}: "
+    return ["", opening + _fit(least, len(low), WIDTH - len(opening))]
 
 
 def _fit(names: list[Any], total: int, room: int) -> str:

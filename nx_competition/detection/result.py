@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..graph import CompetitionGraph, EdgeMap, as_graph, foreign, largest_first
-from . import shares
+from . import report, shares
 from .checks import check_k
 from .fit import DECISIVE
 from .hierarchy import Linkage, labels_after, merges
@@ -165,6 +165,20 @@ class Result:
             names = [self.known_labels[c] if near else None for c, near in pairs]
             frame["label"] = pd.Series(names, index, dtype=object)
         return frame
+
+    def summary(self) -> "pd.DataFrame":
+        """Return a row for each community, to write up.
+
+        The columns are size, weight_inside, conductance (the weight that leaves, over the smaller
+        side's total degree), best_connected (its five strongest nodes) and isolate (whether it is
+        one node without edges). They ignore direction and count only positive weights; a signed
+        graph adds negative_inside, and `known` adds label.
+        """
+        return report.summarize(self)
+
+    def annotate(self, G: Any) -> None:
+        """Set the attributes community and confidence on the nodes of the NetworkX graph `G`."""
+        report.annotate(self, G)
 
     def to_graph_tool(self) -> Any:
         """For a graph-tool graph: return `labels` as a vertex property map."""

@@ -8,6 +8,18 @@ import numpy as np
 from ..counts import whole
 from .unfolding import strongest
 
+STEP_LIMIT = 10**9
+
+
+def _check_steps(steps: int) -> int:
+    steps = whole("steps", steps, 0)
+    if steps > STEP_LIMIT:
+        raise ValueError(
+            f"steps={steps:,} is past the limit of {STEP_LIMIT:,}. Pass fewer, or leave it out to "
+            "stop once the owners are stable."
+        )
+    return steps
+
 
 class ParticleStop:
     """Stop after `steps`, or once ownership is stable, or at `MOST_VISITS` visits per node.
@@ -27,7 +39,7 @@ class ParticleStop:
         self.interval = math.ceil(self.LOOK_EVERY * max(nodes / particles, 1))
         self.limit = self.interval * (self.MOST_VISITS // self.LOOK_EVERY) if nodes else 0
         if steps is not None:
-            self.limit = whole("steps", steps, 0)
+            self.limit = _check_steps(steps)
         self._watching = steps is None and not by_tolerance
         self._contested, self._before = contested, np.full(nodes, -1)
 
@@ -56,7 +68,7 @@ class FlowStop:
     WASHED_OUT = 0.1  # the mean lead of an edge's strongest class
 
     def __init__(self, steps: int | None) -> None:
-        self.limit = self.MOST_STEPS if steps is None else whole("steps", steps, 0)
+        self.limit = self.MOST_STEPS if steps is None else _check_steps(steps)
         self._watching = steps is None
         self._before = np.array(-1)
 

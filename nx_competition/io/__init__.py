@@ -7,15 +7,19 @@ if TYPE_CHECKING:
     from .graphs import FileGraph as FileGraph
     from .graphs import read_graph as read_graph
     from .known import read_known as read_known
+    from .snapshots import read_snapshots as read_snapshots
     from .source import FileError as FileError
+    from .source import FileWarning as FileWarning
     from .tables import read_table as read_table
     from .writers import write_result as write_result
 
 _HOMES = {
     "FileError": "source",
     "FileGraph": "graphs",
+    "FileWarning": "source",
     "read_graph": "graphs",
     "read_known": "known",
+    "read_snapshots": "snapshots",
     "read_table": "tables",
     "write_result": "writers",
 }

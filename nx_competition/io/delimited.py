@@ -1,169 +1,166 @@
-"""Split delimited text into rows: find the delimiter, and pass over comments."""
+"""Split delimited text into cells, with Arrow's CSV parser."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from .numbers import is_number
 from .source import Source
 
-Row = tuple[int, list[str]]  # a line number and its cells
 SAMPLE = 200  # rows that decide a file's layout
+MOST_PADDING = 2 * 10**7  # empty cells that may be added to make all rows equally long
 
-_MARKED = r"[ \t]*[#%]"
-_COMMENT = _MARKED + r"([\s#%]|$)"  # a mark that touches a word may be a name: #python
-_SPACES_AND_DECIMAL_COMMA = re.compile(r"\S+\s+\S+\s+\d+,\d+")
-
-
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r".*\n|.+", text))
+_QUOTED = r'"(?:[^"]|"")*+"'
+_SPACES_AND_DECIMAL_COMMA = re.compile(r"\S+\s+\S+\s+-?\d+,\d+")
 
 
-class DelimitedText:
-    """The rows of a CSV, TSV or space-separated file."""
+def split_text(source: Source, text: str, delimiter: str | None) -> tuple[pa.Table, str]:
+    """Return a row of strings for each row of `text`, and the delimiter. Short rows hold nulls."""
+    if hint := re.match(r'"?sep=([!#-~\t])"?[ \t]*(?=\n)', text, re.IGNORECASE):  # as for Excel
+        delimiter, text = delimiter or hint[1], text[hint.end() :]
+    text = _without_open_quotes_in_comments(text)
+    sample = _sample(text)
+    delimiter = delimiter or _find_delimiter(sample)
+    widths = Counter(len(_cells(line, delimiter)) for line in sample)
+    text = _without_padding(text, delimiter)
+    try:
+        table = _parse_ragged(source, text, delimiter, max(widths, key=widths.__getitem__))
+    except pa.ArrowInvalid as error:
+        _check_quotes(source, text, delimiter)
+        raise source.error(f"cannot be split into rows ({str(error)[:80]}).") from None
+    if '"' in text and len(table) < text.count("\n") + (not text.endswith("\n")):
+        _check_quotes(source, text, delimiter)
+    return table, delimiter
 
-    def __init__(self, source: Source) -> None:
-        self.source, text = source, source.text
-        delimiter = source.delimiter
-        if hint := re.match(r'"?sep=(.)"?[ \t]*\n', text, re.IGNORECASE):  # written for Excel
-            delimiter, text = delimiter or hint[1], text[hint.end() - 1 :]
-        filled = (line.strip(" \n") for line in _lines(text) if line.strip())
-        sample = list(islice((line for line in filled if not re.match(_COMMENT, line)), SAMPLE))
-        unmarked = [line for line in sample if not re.match(_MARKED, line)]
-        numbered = unmarked and all(re.match(r"\s*\d+\b", line) for line in unmarked[1:])
-        self.comment = _MARKED if numbered and len(unmarked) > 1 else _COMMENT
-        self.delimiter = delimiter or _find_delimiter(
-            unmarked if self.comment == _MARKED else sample
+
+def take_rows(table: pa.Table, rows: np.ndarray) -> pa.Table:
+    """Return ``table.take(rows)``, without copying if the rows come in a few runs."""
+    breaks = np.flatnonzero(np.diff(rows) != 1) + 1
+    if len(breaks) > 50 or not len(rows):
+        return table.take(rows)
+    return pa.concat_tables(table.slice(run[0], len(run)) for run in np.split(rows, breaks))
+
+
+def _parse(text: str, delimiter: str, width: int, on_other_width: Any = None) -> pa.Table:
+    names = list(map(str, range(width)))
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(text.encode(errors="replace") or b"\n"),
+        # Only without threads does Arrow number the rows that have another width.
+        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values='"' in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_other_width,
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+        ),
+    )
+
+
+def _parse_ragged(source: Source, text: str, delimiter: str, width: int) -> pa.Table:
+    """Parse the rows of the usual `width`, then the others padded to one width, and merge them."""
+    others: list[Any] = []
+
+    def set_aside(row: Any) -> str:
+        others.append(row)
+        return "skip"
+
+    table = _parse(text, delimiter, width, set_aside)
+    if not others:
+        return table
+    widest = max(others, key=lambda row: row.actual_columns)
+    width, count = max(width, widest.actual_columns), len(table) + len(others)
+    if width > 100 and width * count > len(text) + MOST_PADDING:
+        raise source.error(
+            f"has {widest.actual_columns:,} cells, unlike the other rows. Write one edge or one "
+            "record in each row.",
+            widest.number,
         )
-        self.text = _single_spaced(text) if self.delimiter == " " else text
+    padded = "".join(f"{row.text}{delimiter * (width - row.actual_columns)}\n" for row in others)
+    both = pa.concat_tables([table, _parse(padded, delimiter, width)], promote_options="default")
+    is_other = np.zeros(count, bool)
+    is_other[[row.number - 1 for row in others]] = True
+    order = np.empty(count, int)
+    order[~is_other] = np.arange(len(table))
+    order[is_other] = np.arange(len(table), count)
+    return take_rows(both, order)
 
-    def rows(self) -> Iterator[Row]:
-        """Yield each row that is neither blank nor a comment, with its cells stripped."""
-        lines = (line.strip(" \n") + "\n" for line in _lines(self.text))
-        is_comment = re.compile(self.comment).match
-        number = start = 0  # the last line read, and the first of the row being read
 
-        def feed() -> Iterator[str]:
-            nonlocal number, start
-            for number, line in enumerate(lines, 1):
-                if start or not is_comment(line):
-                    start = start or number
-                    yield line
-
-        try:
-            for cells in _reader(feed(), self.delimiter, strict=True):
-                cells = [cell.strip() for cell in cells]
-                if self.delimiter == " " and "#" in cells:
-                    del cells[cells.index("#") :]
-                if any(cells):
-                    yield start, cells
-                start = 0
-        except csv.Error as error:
-            raise self.source.error(
-                f"a quoted cell does not end properly ({error}). Close the quotation marks, and "
-                "double any that are part of a name.",
-                start,
-            ) from None
-
-    def comment_above(self, number: int) -> list[str]:
-        """Return the cells of the comment just above line `number`, if there is one."""
-        line = next(islice(_lines(self.text), number - 2, None)) if number > 1 else ""
-        if not re.match(_MARKED, line):
-            return []
-        return [cell.strip() for cell in _split(line.strip("#% \t\n"), self.delimiter)]
-
-    def columns(self, first: int, width: int) -> list[pa.ChunkedArray] | None:
-        """Return the columns of `rows` from line `first` on, as Arrow's fast parser finds them.
-
-        Cells are not stripped. Return None if the file is too irregular for that parser.
-        """
-        if '"' in self.text and f'{self.delimiter} "' in self.text:
-            return None
-        top = sum(len(line.encode()) for line in islice(_lines(self.text), first - 1))
-        data = self.text.encode()
-        skipped: list[int] = []
-
-        def on_other_width(row: Any) -> str:
-            skipped.append(1)
-            return "skip" if not row.text.strip() or re.match(self.comment, row.text) else "error"
-
-        names = list(map(str, range(width)))
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(data)[top:],
-                pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_other_width,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-                ),
+def _check_quotes(source: Source, text: str, delimiter: str) -> None:
+    """Refuse a quotation mark that is left open, since Arrow lets it swallow the rows below."""
+    mark = re.escape(delimiter)
+    for cell in re.finditer(rf'(?<![^{mark}\n])(?:{_QUOTED}(?= *(?:{mark}|$))|("))', text, re.M):
+        if cell[1] and not re.compile(r'"[^"\n]*"').match(text, cell.start()):
+            raise source.error(
+                "a quoted cell does not end properly. Close the quotation marks, and double any "
+                "that are part of a name.",
+                text.count("\n", 0, cell.start()) + 1,
             )
-        except pa.ArrowInvalid:
-            return None
-        if '"' in self.text:  # Arrow lets an open quote swallow the lines below
-            lines = data.count(b"\n", top) + (not data.endswith(b"\n"))
-            if len(table) + len(skipped) != lines or data.count(b'"', top) % 2:
-                return None
-        if self.delimiter == " " and data.find(b" # ", top) >= 0:
-            return None
-        marked = data.find(b"#", top) >= 0 or data.find(b"%", top) >= 0
-        if marked and re.compile(f"\n{self.comment}".encode()).search(data, top):
-            if '"' in self.text:
-                return None
-            starts = pc.binary_join_element_wise(table[0], "", self.delimiter)
-            table = table.filter(pc.invert(pc.match_substring_regex(starts, "^" + self.comment)))
-        blank = pc.equal(pc.utf8_trim_whitespace(table[0]), "")
-        if pc.any(blank).as_py():
-            for column in table.columns[1:]:
-                blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
-            table = table.filter(pc.invert(blank))
-        return table.columns
 
 
-def _reader(lines: Any, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _without_open_quotes_in_comments(text: str) -> str:
+    """Remove the quotation marks of opening comment lines that do not close them."""
+    top = re.match(r"(?:(?:[#%].*)?\n)*+", text)[0]  # type: ignore[index]
+    if '"' not in top:
+        return text
+    lines = (line.replace('"', "") if line.count('"') % 2 else line for line in top.split("\n"))
+    return "\n".join(lines) + text[len(top) :]
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    line = line.replace("\t", " ").strip() if delimiter == " " else line
-    return next(_reader([line[: csv.field_size_limit()]], delimiter), [])
+def _sample(text: str) -> list[str]:
+    """Return the first lines that hold data, with a word in place of each quoted cell."""
+    start = text[: text.find("\n", 100_000) + 1 or None]
+    start = re.sub(rf"(?<![^\s,;|]){_QUOTED}", "text", start)
+    lines = [line.strip(" ") for line in start.split("\n") if line.strip()]
+    unmarked = [line for line in lines if line[0] not in "#%"]
+    no_remarks = [line for line in lines if not re.match(r"[#%]([\s#%]|$)", line)]
+    return (unmarked if len(unmarked) > 1 else no_remarks)[:SAMPLE] or [""]
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return line.split(None if delimiter == " " and line else delimiter)
 
 
 def _find_delimiter(lines: list[str]) -> str:
     """Choose the mark that splits most lines alike. Spaces come last: names hold them too."""
     best, most = " ", 0
-    lines = re.sub(r'"[^"]*"', "text", "\n".join(lines)).split("\n")
     for delimiter in "\t;,|":
         widths = Counter(line.count(delimiter) + 1 for line in lines)
-        whole = widths.pop(1, 0)
-        if widths and widths.total() >= whole and max(widths.values()) > most:
+        unsplit = widths.pop(1, 0)
+        if widths and widths.total() >= unsplit and max(widths.values()) > most:
             best, most = delimiter, max(widths.values())
-    if best == "," and all(
-        _SPACES_AND_DECIMAL_COMMA.fullmatch(line) for line in lines if "," in line
-    ):
-        return " "
-    if best == "\t":  # numbers set apart by tabs here and spaces there, or by runs of tabs
-        words = [line.split() for line in lines]
-        if len(set(map(len, words))) == 1 and all(map(is_number, words[0] + words[-1])):
-            return " "
+    if best == ",":
+        with_commas = (line for line in lines if "," in line)
+        return " " if all(map(_SPACES_AND_DECIMAL_COMMA.fullmatch, with_commas)) else best
+    if best == "\t" and all(map(is_number, lines[0].split() + lines[-1].split())):
+        even = len({len(line.split()) for line in lines}) == 1
+        no_empty_cell = all(all(line.split("\t")) for line in lines)
+        return " " if even or no_empty_cell else best  # Numbers are set apart by either.
     return best
 
 
-def _single_spaced(text: str) -> str:
-    """Turn tabs into spaces and, unless there are quoted names, runs of spaces into one."""
+def _without_padding(text: str, delimiter: str) -> str:
+    """Remove the spaces that Arrow would misread, and the remarks that follow a spaced row."""
+    if delimiter != " ":
+        padded_quotes = '"' in text and f'{delimiter} "' in text
+        return _remove(r'(?<!\w) +(?=")', text, delimiter) if padded_quotes else text
     text = text.replace("\t", " ")
+    if "#" in text and " # " in text:
+        text = _remove(r" # .*", text, delimiter)
     if '"' in text:
-        return text
+        return _remove(r"(?<![^ \n]) +| +$", text, delimiter)
     while "  " in text:
         text = text.replace("  ", " ")
     return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
+
+
+def _remove(pattern: str, text: str, delimiter: str) -> str:
+    """Remove the matches of `pattern` that lie outside quoted cells."""
+    quoted = rf"(?<![^\s{re.escape(delimiter)}]){_QUOTED}"
+    return re.sub(f"({quoted})|{pattern}", r"\1", text, flags=re.M)

@@ -1,295 +1,151 @@
-"""Edge lists: tell a header from an edge, the ends from other columns, and a weight from a time."""
+"""Edge lists in delimited files and worksheets, with the conventions of KONECT, SNAP and Gephi."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..runtime import in_threads
-from .grid import Grid, is_numbering
-from .names import key, tidy, warn_of_lookalikes, words
-from .numbers import is_number, is_word
+from . import columns
+from .elements import bad_weight
+from .ends import read_ends
+from .grid import Grid
+from .headings import TIMES, key, words
+from .margins import skip_units
+from .names import matches
+from .numbers import is_number
+from .records import Options, Records
 from .source import Source, counted, listing
 
-_SOURCES = {"source", "from", "src", "sender", "origin", "ego", "citing", "quelle", "von", "origen"}
-_TARGETS = {"target", "to", "dst", "dest", "destination", "tgt", "recipient", "receiver", "alter"}
-_TARGETS |= {"cited", "ziel", "nach", "destino", "cible"}
-_ENDS = {"node", "vertex", "id", "name", "u", "v", "i", "j", "head", "tail", "start", "end"}
-_WEIGHTS = [  # in order of preference
-    {"weight", "weights", "gewicht", "poids", "peso"},
-    {"w", "wt", "strength", "count", "frequency", "freq", "value", "score", "similarity", "n"},
-]
-_TIMES = {"time", "timestamp", "date", "datetime", "year", "t", "ts"}
-_NOT_ENDS = {"", "id", "index", "edgeid", "row", "type", "label", "unnamed0"}
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d")
-_YEAR = re.compile(r"(19|20)\d\d")
-_ASK_HEADER = "Skip it with --header, or keep it with --no-header."
-
-Column = str | int | None
+TIME = "time"  # the edge attribute that holds the column named as the time
 
 
-class Edges(NamedTuple):
-    """What every reader returns: names, and edges as positions among them."""
-
-    nodes: list[str]
-    u: Any
-    v: Any
-    weights: Any = None
-    attributes: dict[str, dict[str, Any]] | None = None
+def konect_kind(source: Source) -> str | None:
+    """Return sym, asym or bip from the first line of a KONECT file."""
+    line = None if source.is_workbook else re.match(r"% *(sym|asym|bip)\s", source.text)
+    return line[1] if line else None
 
 
-def weight_among(headings: Iterable[str]) -> list[str]:
-    """Return the headings that best name a weight: none, one, or several that do so equally."""
-    timeless = [heading for heading in headings if not _TIMES & set(words(heading))]
-    for names in _WEIGHTS:
-        for found in (
-            [heading for heading in timeless if key(heading) in names],
-            [h for h in timeless if names & {word for word in words(h) if len(word) > 2}],
-        ):
-            if found:
-                return found
-    return []
-
-
-def konect_kind(source: Source) -> str:
-    """Return the first line of a KONECT file, such as ``% bip unweighted``, or nothing."""
-    line = None if source.is_workbook else re.match(r"% *(sym|asym|bip) .*", source.text)
-    return line[0] if line else ""
-
-
-def _with_word(cells: list[str], vocabulary: set[str]) -> list[int]:
-    found = [i for i, cell in enumerate(cells) if key(cell) in vocabulary]
-    return found or [
-        i
-        for i, cell in enumerate(cells)
-        if vocabulary & set(words(cell)) and not (_TIMES | _WEIGHTS[0]) & set(words(cell))
-    ]
-
-
-def is_header(cells: list[str], named: Iterable[Column] = ()) -> bool:
-    """Say whether a row is a header beyond doubt: it has both ends, or the columns `named`."""
-    keys = set(map(key, cells))
-    wanted = {key(name) for name in named if isinstance(name, str) and not name.isdecimal()}
-    if wanted:
-        return wanted <= keys
-    keys = {re.sub(r"(node)?(id|name)?$", "", k, count=1) for k in keys}
-    return bool(keys & _SOURCES and keys & _TARGETS)
-
-
-def read_edges(grid: Grid, source: Column, target: Column, weight: Column | bool) -> Edges:
-    """Read an edge list. `weight` is a column, True to find one, or None for none."""
+def read_edge_list(grid: Grid, options: Options) -> Records:
+    """Read an edge from each row. Columns that are not used become attributes of the edges."""
     if grid.width < 2:
         raise grid.error("an edge needs two names. Name what separates them with --delimiter.", 0)
-    if not grid.header and _starts_with_header(grid, (source, target, weight)):
+    konect = konect_kind(grid.source)
+    if not (grid.header or konect) and columns.starts_with_header(grid, options):
         grid.take_header()
-    grid.skip_units()
-    ends = _end_columns(grid, source, target)
-    if weight is True:
-        column = _weight_column(grid, ends)
-    else:
-        column = None if weight is None else grid.find(weight, "--weight")
-    if len({*ends, column}) < 3:
-        raise grid.source.error("--source, --target and --weight must be different columns.")
-    _describe(grid, ends, column)
+    time = None if options.time is None else grid.find(options.time, "--time")
+    ends = columns.end_columns(grid, options, time)
+    skip_units(grid, ends)
+    if not (grid.header or konect or options.source):
+        columns.check_even(grid)
+    others = [i for i in range(grid.width) if i not in (*ends, time)]
+    weight = _weight_column(grid, options, ends, others)
+    if len({*ends, weight}) < 3 or time in ends:
+        raise grid.source.error("--source, --target and the others must be different columns.")
 
-    sides = [grid.columns[end] for end in ends]
-    if "bip" in konect_kind(grid.source):
-        grid.source.notes.append("Both sides count from 1, so they are named L1, ... and R1, ...")
-        sides = [pc.binary_join_element_wise(p, s, "") for p, s in zip("LR", sides, strict=True)]
-    names, u, v = _number_nodes(*sides)
-    warn_of_lookalikes(grid.source, names)
-    nodes = names.to_pylist()
-    if "" in nodes:
-        raise grid.error(
-            "an edge lacks one of its two names. Complete or remove the row; for a node without "
-            "edges, write its name twice.",
-            int(np.argmax((u == nodes.index("")) | (v == nodes.index("")))),
-        )
-    if is_header(grid.header) and all(grid.header[end] in nodes for end in ends):
-        first, second = (nodes.index(grid.header[end]) for end in ends)
-        if (again := (u == first) & (v == second)).any():
-            raise grid.error("the header is repeated. Remove this row.", int(np.argmax(again)))
-    if column is None:
-        return Edges(nodes, u, v)
+    records = read_ends(grid, ends, options, prefixed=konect == "bip")
+    if weight is not None:
+        default = 1 if konect and options.missing_weight is None else options.missing_weight
+        records.weights = _weights(grid, weight, default)
+    sign = _apply_signs(grid, records, others) if options.weight is not None else None
+    kind = _apply_direction(grid, records, others, konect)
+    unused = [i for i in others if i not in (weight, sign, kind)]
+    _describe(grid, ends, weight, sign, unused, options)
+    kept = [i for i in others if i != kind and (i != weight or _has_own_name(grid, i))]
+    data = {grid.unique_heading(i): grid.table[i] for i in kept}
+    data |= {} if time is None else {TIME: grid.table[time]}
+    records.edge_data = pa.table(data) if data else []
+    whole = (records.u >= 0) & (records.v >= 0)
+    return records if whole.all() else records.select(np.flatnonzero(whole))
+
+
+def _weight_column(
+    grid: Grid, options: Options, ends: tuple[int, int], others: list[int]
+) -> int | None:
+    if options.weight is not True:
+        return None if options.weight is None else grid.find(options.weight, "--weight")
+    if konect_kind(grid.source):
+        return 2 if 2 in others else None
+    if columns.has_headings(grid):
+        return columns.weight_by_heading(grid, others)
+    return columns.weight_by_place(grid, ends, others)
+
+
+def _weights(grid: Grid, column: int, default: float | None) -> np.ndarray:
     weights = grid.numbers(column)
-    check_weights(grid, column, weights)
-    if empty := int(np.isnan(weights).sum()):
-        grid.source.notes.append(f"Took the weight as 1 in {counted(empty, 'row')} without one.")
-    return Edges(nodes, u, v, np.nan_to_num(weights, nan=1))
+    missing = np.isnan(weights)
+    if missing.any():
+        if default is None and not grid.header and (weights[~missing] == 1).all():
+            default = 1  # The graph is unweighted.
+        if default is not None:
+            rows = counted(int(missing.sum()), "row")
+            grid.source.notes.append(f"Took the weight as {default:g} in {rows} without one.")
+            weights = np.where(missing, default, weights)
+    for row in np.flatnonzero(~np.isfinite(weights))[:1]:
+        raise grid.error(bad_weight(grid.cell(row, column), f"in {grid.heading(column)}"), row)
+    return weights
 
 
-def check_weights(grid: Grid, column: int, weights: np.ndarray) -> None:
-    """Refuse a column with a negative weight, or one that is no number."""
-    if (bad := (weights < 0) | np.isinf(weights)).any():
-        row = int(np.argmax(bad))
-        raise grid.error(bad_weight(f"{grid.cell(row, column)!r} in {grid.heading(column)}"), row)
+def _headed(grid: Grid, others: list[int], heading: str, pattern: str) -> int | None:
+    """Return the column with this heading, if all its cells fit a pattern."""
+    for i in others if grid.header else []:
+        if (
+            key(grid.header[i]) == heading
+            and matches(grid.table[i], rf"(?i)^ *({pattern}) *$").all()
+        ):
+            return i
+    return None
 
 
-def bad_weight(which: str) -> str:
-    return f"the weight {which} is not a number from 0 up. Correct it, or use --no-weight."
-
-
-def _starts_with_header(grid: Grid, named: tuple[Column, ...]) -> bool:
-    if grid.source.header is not None:
-        return grid.source.header
-    first, *below = grid.head
-    if is_header(first, named) or weight_among(first[2:]) or (not first[0] and len(first) > 2):
-        return True
-    if grid.starts_with_numbering(exact=2):
-        return True
-    names = first[:2]
-    if len(below) >= 10 and str(len(grid) - 1) == next(filter(None, first[::-1])):
-        raise grid.error(f"this may count the nodes and edges, or be an edge. {_ASK_HEADER}", 0)
-    if not any(map(is_word, names)) or not below:
-        return False
-    if any(pc.any(pc.is_in(c[1:], pa.array(names))).as_py() for c in grid.columns[:2]):
-        return False
-    if any(name in row[:2] for name in names for row in below):  # the same, but for spaces
-        return False
-    for heading, *cells in zip(first, *below, strict=True):
-        if is_word(heading) and any(cells) and not any(map(is_word, cells)):
-            return True
-    shapes = {re.sub(r"\d+", "0", name) for row in below for name in row[:2]}
-    if all(re.sub(r"\d+", "0", name) in shapes for name in names):  # user17 among user3, user8
-        return False
-    if len(first) > 2 and is_number(first[2]) and not _YEAR.fullmatch(first[2]):  # not a title
-        return False
-    a, b = (words(name) for name in names)
-    paired = len(a) > 1 and a[:-1] == b[:-1] and a[-1] + b[-1] in ("12", "ab", "01", "xy")
-    if paired or all(
-        set(name) & (_SOURCES | _TARGETS | _ENDS) and len(set(name) - _ENDS) < 3 for name in (a, b)
-    ):
-        return True
-    if grid.delimiter == " ":
-        _end_columns(grid, *named[:2])  # names with spaces are the likelier cause
-    doubt = f"{listing(map(repr, names))} appear nowhere else, so this may be a header or an edge."
-    raise grid.error(f"{doubt} {_ASK_HEADER}", 0)
-
-
-def _end_columns(grid: Grid, source: Column, target: Column) -> tuple[int, int]:
-    if source is not None and target is not None:
-        return grid.find(source, "--source"), grid.find(target, "--target")
-    if source is not None or target is not None:
-        raise ValueError("Name both ends of an edge, with --source and --target.")
-    head, ask = grid.head, "Name the columns with --source and --target."
-    if not grid.header:
-        rest = [cell for row in head for cell in row[2:3] if cell]
-        wordy = sum(map(_is_name, rest))
-        left, right = ({row[end] for row in head} for end in (0, 1))
-        remarks = grid.delimiter != " " and left & right and not (left | right) & set(rest)
-        unclear = 2 * wordy > len(rest) and not remarks
-        if grid.width > 2 and (unclear or _all_times([row[0] for row in head])):
-            row = next(i for i, cells in enumerate(head) if any(cells[2:]))
-            quote = " Names with spaces need quotation marks." * (grid.delimiter == " ")
-            raise grid.error(f"it is unclear which two cells are the edge. {ask}{quote}", row)
-        if grid.width > 3 and (uneven := grid.ragged_row()) is not None:
-            raise grid.error(f"rows differ in length. Write one edge in each. {ask}", uneven)
-        return 0, 1
-    sources, targets = _with_word(grid.header, _SOURCES), _with_word(grid.header, _TARGETS)
-    if sources and targets and sources[0] != targets[0]:
-        return sources[0], targets[0]
-    if grid.width == 2:
-        return 0, 1
-    free = [
-        i
-        for i, heading in enumerate(grid.header)
-        if key(heading) not in _NOT_ENDS
-        and not _TIMES & set(words(heading))
-        and not weight_among([heading])
-    ]
-    if len(free) > 2:
-        named = [i for i in free if any(is_word(row[i]) for row in head)]
-        stems = [words(grid.header[i])[:-1] for i in free[:2]]
-        by_place = (  # as without a header
-            is_numbering(grid.header)
-            and not any(_is_name(row[free[2]]) for row in head)
-            and not _all_times([row[free[0]] for row in head])
-        )
-        if len(named) == 2 and not by_place:
-            free = named
-        elif by_place or (stems[0] and stems[0] == stems[1]) or (len(free) == 3 and not named):
-            free = free[:2]
-    if len(free) != 2 or free[1] != free[0] + 1:
-        raise grid.source.error(
-            f"which of {listing(filter(None, grid.header))} are an edge's ends? {ask}"
-        )
-    return free[0], free[1]
-
-
-def _is_name(cell: str) -> bool:
-    return is_word(cell) and not _DATE.match(cell)
-
-
-def _all_times(cells: list[str]) -> bool:
-    """Say whether all cells are dates, or Unix times from 1979 to 2065 in s, ms, us or ns."""
-    unix = r"([3-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?"
-    compact = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?"
-    pattern = re.compile(f"({_DATE.pattern}).*|{unix}|{compact}")
-    stated = [cell for cell in cells if cell not in ("", "0")]
-    return bool(stated) and all(map(pattern.fullmatch, stated))
-
-
-def _weight_column(grid: Grid, ends: tuple[int, int]) -> int | None:
-    others = [i for i in range(grid.width) if i not in ends]
-    if grid.header and not is_numbering(grid.header):
-        found = weight_among(grid.header[i] for i in others)
-        if len(found) > 1:
-            raise grid.source.error(
-                f"{listing(found)} could each be the weight. Choose with --weight, or --no-weight."
-            )
-        if not found:
-            return None
-        column = grid.header.index(found[0])
-        sure = _WEIGHTS[0] & set(words(found[0]))
-        return column if sure or any(is_number(row[column]) for row in grid.head) else None
-    column = 3 if grid.header[:1] == [""] else 2  # the third, not counting an index
-    third = [row[column] for row in grid.head if column in others]
-    if ends != (column - 2, column - 1):
-        return None
-    if not any(map(is_number, third)) or _all_times(third):
-        return None
-    values = grid.numbers(column)
-    if len(values) > 2 and np.isfinite(values).all() and (values == np.floor(values)).all():
-        years = values.min() >= 1800 and values.max() <= 2100
-        rising = (np.diff(values) >= 0).all() and np.count_nonzero(np.diff(values)) >= 20
-        if (years or rising) and "weighted" not in konect_kind(grid.source):
-            name = grid.header[column] if grid.header else 3
-            raise grid.error(
-                f"column {name} may hold times rather than weights. Say which with --weight "
-                f"{name} or --no-weight.",
-                0,
-            )
+def _apply_signs(grid: Grid, records: Records, others: list[int]) -> int | None:
+    """Give the weights the signs of a column headed sign, and return that column."""
+    column = _headed(grid, others, "sign", r"[+-]?1(\.0)?|0(\.0)?|[+-]|positive|negative|pos|neg")
+    if column is not None:
+        signs = np.where(matches(grid.table[column], "(?i)-|neg"), -1.0, 1.0)
+        signs[matches(grid.table[column], "^ *0")] = 0
+        records.weights = signs if records.weights is None else signs * abs(records.weights)
     return column
 
 
-def _describe(grid: Grid, ends: tuple[int, int], column: int | None) -> None:
+def _apply_direction(
+    grid: Grid, records: Records, others: list[int], konect: str | None
+) -> int | None:
+    """Set the direction that the file declares. Return Gephi's Type column, if that does so."""
+    column = _headed(grid, others, "type", "(un)?directed|mutual")
+    if column is not None:
+        records.directed = matches(grid.table[column], "(?i)^ *directed")
+    elif konect:
+        records.directed = konect == "asym"
+    elif grid.delimiter and re.match(r"# *Directed\b", grid.source.text):  # SNAP opens so.
+        records.directed = True
+    return column
+
+
+def _has_own_name(grid: Grid, column: int) -> bool:
+    return columns.has_headings(grid) and key(grid.header[column]) != "weight"
+
+
+def _describe(
+    grid: Grid,
+    ends: tuple[int, int],
+    weight: int | None,
+    sign: int | None,
+    unused: list[int],
+    options: Options,
+) -> None:
+    """Note the use of each column, and warn if one that may hold the weights is not used."""
     if grid.width == 2 and not grid.header:
         return
     note = f"Edges join {grid.heading(ends[0])} and {grid.heading(ends[1])}"
-    note += ", unweighted." if column is None else f", weighted by {grid.heading(column)}."
-    if unused := [grid.heading(i) for i in range(grid.width) if i not in (*ends, column)]:
-        note += f" Not used: {listing(unused)}" + " (see --weight)" * (column is None) + "."
-    grid.source.notes.append(note)
-
-
-def _number_nodes(
-    sources: pa.ChunkedArray, targets: pa.ChunkedArray
-) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-    """Number the names in order of first appearance, row by row, as NetworkX would."""
-    coded = in_threads(lambda c: c.dictionary_encode().combine_chunks(), [sources, targets])
-    merged = tidy(pa.concat_arrays([column.dictionary for column in coded])).dictionary_encode()
-    tables = np.split(merged.indices.to_numpy(), [len(coded[0].dictionary)])
-    codes = [column.indices.to_numpy() for column in coded]
-    first = np.full(len(merged.dictionary), 2 * len(sources))
-    for side, (table, code) in enumerate(zip(tables, codes, strict=True)):
-        # Arrow's codes count up, so a name is new where their running maximum rises.
-        rows = np.flatnonzero(np.diff(np.maximum.accumulate(code), prepend=-1))
-        np.minimum.at(first, table, 2 * rows + side)
-    order = np.argsort(first)
-    position = np.empty(len(order), np.int32)
-    position[order] = np.arange(len(order))
-    u, v = (position[table][code] for table, code in zip(tables, codes, strict=True))
-    return merged.dictionary.take(order), u, v
+    note += "" if sign is None else f", signed by {grid.heading(sign)}"
+    note += ", unweighted." if weight is None else f", weighted by {grid.heading(weight)}."
+    if unused:
+        note += f" Not used: {listing(map(grid.heading, unused))}"
+        note += " (see --weight)." if weight is None else "."
+    measured = [
+        i
+        for i in unused
+        if any(is_number(row[i]) for row in grid.head)
+        and not (TIMES | {"id", "index"}) & set(words(grid.heading(i)))
+    ]
+    overlooked = measured and weight is None and options.weight is True
+    (grid.source.caution if overlooked else grid.source.notes.append)(note)

@@ -1,109 +1,100 @@
-"""A delimited file or a worksheet as columns of text, less its title, comments and blank rows."""
+"""`Grid`: the cells of a delimited file or a worksheet, as columns of text."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .delimited import SAMPLE, DelimitedText, Row
-from .names import key, tidy
-from .numbers import UnclearNumber, Usual, is_number, is_word, proven_mark, read_numbers
-from .source import FileError, Source, counted, listing
-from .worksheet import read_worksheet
-
-_TITLE_ROWS = 30  # the header is looked for this far down
-_BATCH = 100_000
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|mean|average):?", re.IGNORECASE)
+from . import numbers
+from .delimited import SAMPLE, take_rows
+from .headings import key
+from .names import matches, tidy
+from .source import FileError, Source, listing
 
 
-def _extent(cells: list[str]) -> int:
+def extent(cells: list[str]) -> int:
+    """Return the length of a row, less the empty cells at its end."""
     return max((i + 1 for i, cell in enumerate(cells) if cell), default=0)
-
-
-def _recur(above: list[list[str]], below: list[list[str]]) -> bool:
-    names = {cell for cells in below for cell in cells[:2]}
-    return any(cell in names and is_word(cell) for cells in above for cell in cells)
 
 
 def is_numbering(cells: list[str]) -> bool:
     """Say whether a row is 0, 1, ..., as pandas heads unnamed columns, after its index if any."""
-    numbers = cells if cells[0] else cells[1:]
-    return numbers == [str(i) for i in range(len(numbers))]
+    counts = cells if cells[0] else cells[1:]
+    return counts == [str(i) for i in range(len(counts))]
+
+
+def filled(column: Any) -> np.ndarray:
+    """Return a mask of the cells that hold more than spaces."""
+    return pc.not_equal(pc.ascii_trim_whitespace(column), "").fill_null(False).to_numpy()
 
 
 class Grid:
-    """The table in a file. Its first row is data until `take_header` is called.
+    """Rows of text, with their numbers in the file. Row 0 is data until `take_header` is called.
 
-    `is_header` recognises a header by its words, wherever among the first rows it stands.
+    Attributes
+    ----------
+    lines : numpy.ndarray
+        Each row's number in the file, from 1.
+    header_line : int
+        That of the header, or 0.
+    caption : list of str
+        The cells of a comment just above the rows, where some programs write the header.
+    offset : int
+        The number of empty columns to the left of the table.
     """
 
-    def __init__(self, source: Source, is_header: Callable[[list[str]], bool]) -> None:
-        self.source = source
+    def __init__(self, source: Source, table: pa.Table, delimiter: str | None) -> None:
+        self.source, self.table, self.delimiter = source, table, delimiter
+        self.lines = np.arange(1, len(table) + 1)
         self.header: list[str] = []
-        self._text = None if source.is_workbook else DelimitedText(source)
-        self._rows = self._text.rows if self._text else read_worksheet(source).__iter__
-        self._sample = list(islice(self._rows(), SAMPLE))
-        if not self._sample:
-            raise source.error("holds no data. Check that it is the right file.")
-        top = self._count_titles(is_header)
-        if top:
-            title = " ".join(filter(None, self._sample[0][1]))
-            source.notes.append(f"Skipped {counted(top, 'title row')}: {title[:60]!r}.")
-        del self._sample[:top]
-        if self._text and source.header is None:
-            above = self._text.comment_above(self._sample[0][0])
-            if len(above) == self.width and is_header(above) and not is_header(self.head[0]):
-                self.header = above  # as SNAP and numpy.savetxt write it
+        self.caption: list[str] = []
+        self.header_line = self.offset = 0
 
-    def _count_titles(self, is_header: Callable[[list[str]], bool]) -> int:
-        """Count the rows above the table. Rows whose names come up again below are data."""
-        rows = [cells for _, cells in self._sample]
-        usual = Counter(map(_extent, reversed(rows))).most_common(1)[0][0]
-        filled = [sum(map(bool, cells)) for cells in rows]
-        top = 0
-        for i, cells in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
-            fullest = max(filled[:i], default=usual) < filled[i] >= usual - 1
-            over_numbers = not any(map(is_number, cells)) and any(map(is_number, rows[i + 1]))
-            heads = is_header(cells) or (fullest and over_numbers and _extent(cells) == usual)
-            if heads and self.source.header is not False and not _recur(rows[:i], rows[i:]):
-                return i
-            if not any(map(is_word, cells)):
-                break
-            lone = usual > 1 and filled[i] == 1 and (cells[0] or usual > 2)
-            prose = self.delimiter == " " and len(cells) > usual and all(map(is_word, cells[2:3]))
-            blank_below = self._sample[i + 1][0] > self._sample[i][0] + 1
-            set_apart = blank_below and usual not in map(_extent, rows[: i + 1])
-            unlike = (set_apart or (prose and i == top)) and not _recur(
-                rows[: i + 1], rows[i + 1 :]
-            )
-            if unlike or (lone and i == top):
-                top = i + 1
-        return top
-
-    @property
-    def delimiter(self) -> str | None:
-        return self._text.delimiter if self._text else None
-
-    @cached_property
-    def head(self) -> list[list[str]]:
-        """The first rows of data, all `width` long."""
-        width = self.width
-        return [(cells + [""] * width)[:width] for _, cells in self._sample]
+    def __len__(self) -> int:
+        return len(self.table)
 
     @property
     def width(self) -> int:
-        return len(self.header) or max(_extent(cells) for _, cells in self._sample)
+        return self.table.num_columns
 
-    def ragged_row(self) -> int | None:
-        """Return the first of the first rows whose length is not the most common one."""
-        extents = [_extent(cells) for _, cells in self._sample]
-        usual = Counter(extents).most_common(1)[0][0]
-        return next((row for row, extent in enumerate(extents) if extent != usual), None)
+    def rows(self, positions: Any) -> list[list[str]]:
+        """Return a few rows, with their cells stripped."""
+        columns = take_rows(self.table, np.asarray(positions, int)).to_pydict().values()
+        return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows. There are fewer of them if they are long."""
+        return self.rows(range(min(len(self), SAMPLE, max(12, 20_000 // self.width))))
+
+    def extents(self) -> np.ndarray:
+        """Return the `extent` of every row."""
+        extents = np.zeros(len(self), np.int32)
+        for i, column in enumerate(self.table.columns, 1):
+            extents[filled(column)] = i
+        return extents
+
+    def drop(self, positions: Any) -> None:
+        """Remove some rows."""
+        if len(positions):
+            kept = np.delete(np.arange(len(self)), positions)
+            self.table, self.lines = take_rows(self.table, kept), self.lines[kept]
+            self.__dict__.pop("head", None)
+
+    def trim(self) -> None:
+        """Remove the empty columns on both sides."""
+        columns = self.table.columns
+        while len(columns) > 1 and _is_empty(columns[-1]):
+            columns.pop()
+        while len(columns) > 1 and _is_empty(columns[0]):
+            del columns[0]
+            self.offset += 1
+        self.table = pa.table({str(i): column.fill_null("") for i, column in enumerate(columns)})
+        self.caption = self.caption[self.offset :]
+        self.__dict__.pop("head", None)
 
     def starts_with_numbering(self, exact: int) -> bool:
         """Say whether row 1 is 0, 1, ... and the rows below show that to be a header.
@@ -114,60 +105,63 @@ class Grid:
         first, *below = self.head
         if not below or not is_numbering(first):
             return False
-        if not first[0]:
-            return True
-        for column, cells in enumerate(zip(*below, strict=True)):
-            unlike = sum(
-                is_word(c) or (column < exact and bool(re.search("[.,]", c))) for c in cells
-            )
-            if 2 * unlike > len(cells) and first[column] not in cells:
+        for i, cells in enumerate(zip(*below, strict=True)):
+            unlike = [
+                c for c in cells if numbers.is_word(c) or (i < exact and re.search("[.,]", c))
+            ]
+            if 2 * len(unlike) > len(cells) and first[i] not in cells:
                 return True
-        return False
+        return not first[0]
 
     def take_header(self) -> None:
         """Make the first row the header."""
-        if len(self._sample) == 1:
+        if len(self) == 1:
             raise self.error("there is a header but no data below it. Check the file.", 0)
-        cells = tidy(pa.array(self._sample.pop(0)[1])).to_pylist()
-        extents = {_extent(row) for _, row in self._sample}
-        names = [row[0] for _, row in self._sample]
-        short = extents == {len(cells) + 1} and len(set(names)) == len(names)
-        quoted = self._text and self._text.text.startswith('"')
-        if (short and quoted) or (names == cells[: len(names)] and max(extents) > len(cells)):
-            cells = ["", *cells]  # R leaves out the heading of its row names
-        self.header = cells[: max(_extent(cells), min(len(cells), max(extents)))]
+        self.header = tidy(pa.array(self.head[0])).to_pylist()
+        self.header_line = int(self.lines[0])
+        self.drop([0])
+        if self._lacks_corner():
+            self.header = ["", *self.header[:-1]]
+        headed = extent(self.header)
+        if headed < self.width and not all(map(numbers.is_number, self.header[:headed])):
+            self._check_lengths(headed)
         if is_numbering(self.header):
             self.source.notes.append(f"Took {listing(filter(None, self.header), 4)} as headings.")
-        self._forget()
 
-    def _forget(self) -> None:
-        for cached in ("head", "columns", "_usual_mark"):
-            self.__dict__.pop(cached, None)
+    def _lacks_corner(self) -> bool:
+        """Say whether the rows start with names that have no heading, as R writes them."""
+        names = [row[0] for row in self.head]
+        if extent(self.header) != self.width - 1 or len(set(names)) < len(names):
+            return False
+        if names == self.header[: len(names)]:
+            return True
+        counts = names == [str(i + 1) for i in range(len(names))]
+        quoted = self.delimiter is not None and self.source.text.startswith('"')
+        return (quoted or (counts and self.delimiter == " ")) and all(row[-1] for row in self.head)
 
-    def skip_units(self) -> None:
-        """Pass over a second header row: one with words over the numbers, and no number."""
-        if not self.header or len(self._sample) < 3:
+    def _check_lengths(self, expected: int) -> None:
+        """Refuse a row with more cells than headings, since its cells may have shifted."""
+        if self.delimiter is None or (extents := self.extents()).max() <= expected:
             return
-        first, *below = self.head
-        numeric = [
-            any(cells) and not any(map(is_word, cells)) for cells in zip(*below[:20], strict=True)
-        ]
-        tops = [cell for cell, over_numbers in zip(first, numeric, strict=True) if over_numbers]
-        others = [
-            cell for cell, over_numbers in zip(first, numeric, strict=True) if not over_numbers
-        ]
-        worded = sum(map(is_word, tops))
-        if worded and not any(map(is_number, first)) and (worded > 1 or not any(others)):
-            self.source.notes.append(
-                f"Skipped a second header row: {listing(filter(None, first), 3)}."
+        header_text = self.source.text.split("\n", self.header_line)[self.header_line - 1]
+        if header_text.count(self.delimiter) < extents.max() - 1 or self.delimiter == " ":
+            row = int(np.argmax(extents > expected))
+            raise self.error(
+                f"has {extents[row]} cells, where {expected} are expected. Put quotation marks "
+                f"around cells that hold {self.delimiter!r}, or use --delimiter.",
+                row,
             )
-            del self._sample[0]
-            self._forget()
 
     def heading(self, column: int) -> str:
-        if self.header and is_numbering(self.header):  # "column 1" would be unclear beside these
+        """Return what to call a column."""
+        if self.header and is_numbering(self.header):  # "column 1" would be unclear beside these.
             return self.header[column] or "the index"
-        return (self.header[column] if self.header else "") or f"column {column + 1}"
+        return (self.header[column] if self.header else "") or f"column {column + self.offset + 1}"
+
+    def unique_heading(self, column: int) -> str:
+        """Return the `heading`, with the column's number if an earlier column has the same."""
+        heading = self.heading(column)
+        return f"{heading} {column + 1}" if heading in self.header[:column] else heading
 
     def find(self, name: str | int, option: str) -> int:
         """Return the position of the column with this heading or, failing that, number from 1."""
@@ -176,85 +170,60 @@ class Grid:
             found = [i for i, heading in enumerate(self.header) if same(heading) == same(name)]
             if len(found) == 1:
                 return found[0]
-        if name.isdecimal() and 1 <= int(name) <= self.width:
-            return int(name) - 1
+        numbered = range(self.offset + 1, self.offset + self.width + 1)
+        if name.isdecimal() and int(name) in numbered:
+            return numbered.index(int(name))
         choices = f"one of {listing(self.header, 20)}, or " * bool(self.header)
-        raise self.source.error(
-            f"has no one column {name!r}. Give {option} {choices}a number from 1 to {self.width}."
-        )
+        choices += f"a number from {numbered[0]} to {numbered[-1]}"
+        raise self.source.error(f"has no one column {name!r}. Give {option} {choices}.")
 
-    def _body(self) -> Iterator[Row]:
-        first = self._sample[0][0]
-        return (row for row in self._rows() if row[0] >= first)
+    def error(self, message: str, row: Any) -> FileError:
+        """Return an error about a row, counted from 0, that names its place in the file."""
+        return self.source.error(message, int(self.lines[row]))
 
-    def error(self, message: str, row: int) -> FileError:
-        """Return an error about a row of data, counted from 0, that names its place in the file."""
-        return self.source.error(message, next(islice(self._body(), row, None))[0])
-
-    @cached_property
-    def columns(self) -> list[pa.ChunkedArray]:
-        """All data, as `width` columns of text. Cells may have spaces around them."""
-        first, cells = self._sample[0]
-        columns = self._text.columns(first, len(cells)) if self._text else None
-        if columns is None or len(columns) < self.width or any(map(_filled, columns[self.width :])):
-            columns = self._gather()
-        columns = columns[: self.width]
-        last = [column[-1].as_py().strip() for column in columns]
-        label = next(filter(None, last), "")
-        once = _TOTAL.fullmatch(label) and sum(_count(column, label) for column in columns) == 1
-        if once and len(columns[0]) > 2 and sum(map(is_word, last)) == 1:
-            self.source.notes.append(f"Skipped the last row, {label!r}.")
-            return [column[:-1] for column in columns]
-        return columns
-
-    def _gather(self) -> list[pa.ChunkedArray]:
-        width, rows, chunks = self.width, self._body(), []
-        while batch := list(islice(rows, _BATCH)):
-            for number, cells in batch:
-                if len(cells) > width and any(cells[width:]):
-                    raise self.source.error(
-                        f"has {_extent(cells)} cells, where {width} are expected. Put quotation "
-                        f"marks around cells that hold {self.delimiter or ','!r}, or use "
-                        "--delimiter.",
-                        number,
-                    )
-                cells += [""] * (width - len(cells))
-            columns = islice(zip(*(cells for _, cells in batch), strict=False), width)
-            chunks.append([pa.array(column, pa.string()) for column in columns])
-        return [pa.chunked_array(column) for column in zip(*chunks, strict=True)]
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def cell(self, row: int, column: int) -> str:
-        return self.columns[column][row].as_py().strip()
+    def cell(self, row: Any, column: int) -> str:
+        return self.table[column][int(row)].as_py().strip()
 
     def texts(self, column: int) -> list[str]:
-        return tidy(self.columns[column]).to_pylist()
+        return tidy(self.table[column]).to_pylist()
 
     def numbers(self, column: int) -> np.ndarray:
         """Return a column as floats: NaN where a cell is empty, infinity where it is no number."""
-        cells = self.columns[column]
-        try:
-            return read_numbers(cells, self.source.decimal, self._usual_mark)
-        except UnclearNumber as unclear:
+        cells = self.table[column]
+        customary = "," if self.delimiter == ";" else "."
+        given = self.source.decimal
+        plain = numbers.plain_numbers(cells, given or self._proven_mark or customary)
+        if plain is not None:
+            return plain
+        coded = cells.dictionary_encode().combine_chunks()
+        distinct = coded.dictionary.to_pylist()
+        mark = given or numbers.proven_mark(distinct) or self._proven_mark
+        if not mark and (unclear := numbers.unclear_among(distinct, customary)):
             raise self.error(
-                f"the mark in {unclear.cell.strip()!r} may be for decimals or for thousands. Name "
-                "the decimal mark with --decimal . or --decimal ,",
-                pc.index(cells, unclear.cell).as_py(),
-            ) from None
+                f"the mark in {unclear.strip()!r} may be for decimals or for thousands. Name the "
+                "decimal mark with --decimal . or --decimal ,",
+                pc.index(cells, unclear).as_py(),
+            )
+        return numbers.written_numbers(distinct, mark or customary)[coded.indices.to_numpy()]
 
     @cached_property
-    def _usual_mark(self) -> Usual:
-        """The decimal mark that the table's first rows prove, or that goes with its delimiter."""
-        if self._text and (mark := proven_mark({cell for row in self.head for cell in row})):
-            return Usual(mark, proven=True)
-        return Usual("," if self.delimiter == ";" else ".", proven=False)
+    def _proven_mark(self) -> str | None:
+        """The decimal mark that the first rows of a text file show."""
+        return self.delimiter and numbers.proven_mark({cell for row in self.head for cell in row})
 
 
-def _filled(column: pa.ChunkedArray) -> bool:
-    return _count(column, "") < len(column)
+def _is_empty(column: pa.ChunkedArray) -> bool:
+    return not (matches(column[:SAMPLE], r"\S").any() or filled(column.drop_null()).any())
 
 
-def _count(column: pa.ChunkedArray, text: str) -> int:
-    return pc.sum(pc.equal(pc.utf8_trim_whitespace(column), text)).as_py()
+def typed_rows(table: pa.Table) -> list[dict[str, Any]]:
+    """Return the filled cells of each row. Columns of plain numbers become numbers: 007 is text."""
+    columns = []
+    for column in table.columns:
+        cells = pc.ascii_trim_whitespace(column)
+        if matches(cells, r"^(-?(0|[1-9]\d{0,14})(\.\d+)?([eE]-\d+)?|NA|)$").all():
+            kind = pa.float64() if matches(cells, "[.eE]").any() else pa.int64()
+            cells = pc.cast(pc.if_else(matches(cells, r"\d"), cells, None), kind)
+        columns.append(cells)
+    rows = pa.table(columns, table.column_names).to_pylist()
+    return [{name: cell for name, cell in row.items() if cell not in (None, "")} for row in rows]

@@ -4,126 +4,104 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import networkx as nx
+import numpy as np
 
+from .. import __version__
 from .destination import RESULT_SUFFIXES, check_destination, replacing
-from .source import FileError, PathLike
+from .exported import Findings, by_attribute, node_attributes
+from .source import PathLike
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"-\d+(\.\d+)?")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_RESERVED = {"id", "pid", "label", "start", "end", "spells", "slices", "parents", "viz", *"rgbxy"}
-_LAID_OUT_UP_TO = 20_000
+_NEGATIVE = re.compile(r"-([$€£¥]?\d[\d.,]*([eE][+-]?\d+)?( ?[$€£¥%])?)?")
+_OURS = ["node", "community", "confidence", "stability", "label"]
 
 
-def write_result(result: Any, path: PathLike, *, names: Sequence[str] | None = None) -> None:
-    """Write what `compete` found to a .csv, .tsv, .json, .gexf or .graphml file.
+def write_result(
+    result: Any, path: PathLike, *, graph: Any = None, names: Sequence[str] | None = None
+) -> None:
+    """Write communities to a .csv, .tsv, .json, .gexf or .graphml file, whole or not at all.
 
-    The file appears whole or not at all. `names`, in node order, stand in for the nodes.
+    Parameters
+    ----------
+    result : Result or list of sets
+        What `compete`, `Result.cut` or any ``*_communities`` function returned.
+    path : str or path
+    graph : graph, optional
+        The graph that a list of sets is of. GEXF and GraphML need it.
+    names : sequence of str, optional
+        What to call the nodes, in their order.
     """
     path = check_destination(path, RESULT_SUFFIXES)
-    columns, form = node_columns(result, names), path.suffix.lower()
+    findings, suffix = Findings.of(result, graph, names), path.suffix.lower()
+    if suffix in (".gexf", ".graphml") and graph is None and not hasattr(result, "graph"):
+        raise ValueError(f"{suffix} holds the edges too, but sets of nodes do not. Pass graph=G.")
     with replacing(path) as file:
-        if form == ".json":
-            file.write(
-                json.dumps(_document(result, columns), ensure_ascii=False, indent=1).encode()
-            )
-        elif form in (".csv", ".tsv"):
-            text = as_csv(columns, "," if form == ".csv" else "\t")
-            file.write(
-                text.encode("ascii" if text.isascii() else "utf-8-sig")
-            )  # Excel needs the mark
+        if suffix == ".json":
+            file.write(_as_json(result, findings).encode(errors="backslashreplace"))
+        elif suffix in (".csv", ".tsv"):
+            file.write(encode_csv(as_csv(result_rows(findings), suffix)))
         else:
-            _write_for_gephi(result, columns, file, form)
+            from .gephi import gephi_lines
+
+            file.writelines(map(str.encode, gephi_lines(findings, suffix)))
 
 
-def node_columns(result: Any, names: Sequence[str] | None = None) -> dict[str, list[Any]]:
-    """Return node, community and confidence, then stability and label if there are any."""
-    columns: dict[str, list[Any]] = {
-        "node": list(map(str, result.nodes if names is None else names)),
-        "community": result.labels.tolist(),
-        "confidence": result.confidence.astype(float).round(4).tolist(),
-    }
-    if result.stability is not None:
-        columns["stability"] = result.stability.astype(float).round(4).tolist()
-    if result.known_labels is not None:
-        labels = (result.known_labels[community] for community in columns["community"])
-        columns["label"] = [None if label is None else str(label) for label in labels]
-    return columns
+def result_rows(findings: Findings) -> dict[str, list[Any]]:
+    """Return the columns of a result, and then those of any table of nodes that was read."""
+    added = getattr(findings.graph, "table_attributes", None)
+    if not added:
+        return findings.columns
+    data = node_attributes(findings.graph)
+    data = [{name: node.get(name) for name in ("id", *added)} for node in data]
+    return findings.columns | _as_columns(data)
 
 
-def as_csv(columns: dict[str, list[Any]], delimiter: str = ",") -> str:
-    """Return a table in which no name can be taken for a spreadsheet formula."""
+def _as_columns(data: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    attributes = by_attribute(data, _OURS).items()
+    return {name: list(map(values.get, range(len(data)))) for name, values in attributes}
 
-    def guard(cell: str | None) -> str | None:
-        risky = cell and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
-        return f"'{cell}" if risky else cell
 
-    guarded = [map(guard, c) if name in ("node", "label") else c for name, c in columns.items()]
+def as_csv(columns: dict[str, list[Any]], suffix: str = ".csv") -> str:
+    """Return a table in which no text can be taken for a spreadsheet formula."""
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(zip(*guarded, strict=True))
+    writer = csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",", lineterminator="\n")
+    writer.writerow(_guarded(columns))
+    writer.writerows(zip(*map(_guarded, columns.values()), strict=True))
     return text.getvalue()
 
 
-def _records(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+def _guarded(cells: Iterable[Any]) -> list[Any]:
+    return [
+        f"'{cell}"
+        if type(cell) is str and _FORMULA.match(cell) and not _NEGATIVE.fullmatch(cell)
+        else cell
+        for cell in cells
+    ]
 
 
-def _document(result: Any, columns: dict[str, list[Any]]) -> dict[str, Any]:
-    communities: list[list[str]] = [[] for _ in range(max(columns["community"], default=-1) + 1)]
-    for name, community in zip(columns["node"], columns["community"], strict=True):
-        communities[community].append(name)
-    return {
-        "modularity": result.modularity,
-        "evidence": result.evidence,
-        "communities": communities,
-        "nodes": _records(columns),
-    }
+def encode_csv(text: str) -> bytes:
+    """Return UTF-8, with the byte-order mark that Excel needs if the text is not ASCII."""
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
 
 
-def _write_for_gephi(result: Any, columns: dict[str, list[Any]], file: BinaryIO, form: str) -> None:
-    from ..plotting.layout import community_layout
-    from ..plotting.style import label_colors
+def _as_json(result: Any, findings: Findings) -> str:
+    import pandas as pd
 
-    graph, names = result.graph, columns["node"]
-    if len(set(names)) < len(names):
-        raise FileError(f"Two nodes print alike, but {form} needs distinct names. Rename one.")
-    if bad := next(
-        filter(_NOT_XML.search, [*names, *filter(None, columns.get("label", []))]), None
-    ):
-        raise FileError(
-            f"{form} cannot hold the control character in {bad!r}. Write .csv or .json."
-        )
-    colors = (255 * label_colors(result.labels)).round().astype(int).tolist()
-    xy = 30 * community_layout(graph, result.labels) if len(graph) <= _LAID_OUT_UP_TO else None
-    G = nx.Graph()
-    for i, record in enumerate(_records(columns)):
-        name, known = record.pop("node"), record.pop("label", None)
-        record |= {"label": name} | ({} if known is None else {"known_label": known})
-        color = dict(zip("rgb", colors[i], strict=True))
-        place = {} if xy is None else dict(zip("xy", xy[i].round(1).tolist(), strict=True))
-        if form == ".gexf":
-            viz = {"color": color | {"a": 1.0}} | (
-                {"position": place | {"z": 0.0}} if place else {}
-            )
-            G.add_node(name, **record, viz=viz)
-        else:
-            G.add_node(name, **record, **color, **place)
-    for attribute, values in getattr(graph, "node_attributes", {}).items():
-        if attribute.lower() not in _RESERVED:
-            types = set(map(type, values.values()))
-            convert = types.pop() if len(types) == 1 else float if types == {int, float} else str
-            attribute = (
-                f"input_{attribute}" if attribute in (*columns, "known_label") else attribute
-            )
-            converted = {names[graph.index[node]]: convert(v) for node, v in values.items()}
-            nx.set_node_attributes(G, converted, attribute)
-    arrays = (array.tolist() for array in (*graph.edge_arrays(), result.edge_labels))
-    for u, v, weight, owner in zip(*arrays, strict=True):
-        G.add_edge(names[u], names[v], weight=weight, community=owner)
-    (nx.write_gexf if form == ".gexf" else nx.write_graphml_xml)(G, file)
+    labels, data = findings.labels, node_attributes(findings.graph)
+    names = np.array(findings.columns["node"], object)
+    order = np.argsort(labels, kind="stable")
+    groups = np.split(names[order], np.cumsum(np.bincount(labels + 1, minlength=1)))[1:-1]
+    document: dict[str, Any] = {"version": __version__}
+    for name in "seed", "options", "modularity", "evidence":
+        if hasattr(result, name):
+            document[name] = getattr(result, name)
+    document["communities"] = [group.tolist() for group in groups]
+    columns = findings.columns | (_as_columns(data) if any(data) else {})
+    rows = pd.DataFrame(columns, dtype=object).to_json(
+        orient="records", force_ascii=False, double_precision=15
+    )
+    lines = [f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in document.items()]
+    return "{\n " + ",\n ".join([*lines, f'"nodes": {rows}']) + "\n}\n"

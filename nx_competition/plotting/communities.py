@@ -9,13 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from . import legend as key
 from . import marks
+from .figures import new_axes, new_figure
 from .layout import community_links, pack_discs
 from .scene import Scene
 from .style import UNOWNED, label_colors, plain
 
 MOST_NODES = 4000
-_NAMED_UP_TO = 150
+_ALL_NAMED_UP_TO = 150
+_HUBS = 10  # named in a larger graph, besides the best-connected node of each large community
 _MAPPED = 200  # communities on a map
 _LINKS_EACH = 3
 
@@ -27,10 +30,15 @@ def draw(
     ax: Axes | None = None,
     pos: Any = None,
     with_labels: bool | None = None,
+    colors: Any = None,
+    names: Any = None,
     legend: bool = True,
     max_nodes: int = MOST_NODES,
 ) -> Axes:
     """Draw `G` by its communities: nodes and edges in their owners' colours, mixed nodes as pies.
+
+    Nodes are sized by degree. Arcs have arrows, the second side of a two-mode graph has squares,
+    and negative edges are dashed.
 
     Parameters
     ----------
@@ -43,8 +51,12 @@ def draw(
     pos : dict or array, optional
         Each node's x and y. The default keeps the communities apart.
     with_labels : bool, optional
-        Whether to write the nodes' names, where they fit. The default does up to 150 nodes.
+        True writes all names that fit, and False none. The default writes all that fit for up
+        to 150 nodes, and otherwise those of the best-connected nodes.
+    colors, names : list or dict, optional
+        A Matplotlib colour, or a name, for each community or for some by their numbers.
     legend : bool, default=True
+        It lies inside the axes, and below the graph if they are narrow.
     max_nodes : int, default=4000
         With more nodes and no `pos`, draw a map instead: a disc for each community.
 
@@ -57,66 +69,107 @@ def draw(
     >>> G = nx.karate_club_graph()
     >>> ax = draw(G, compete(G, seed=0))
     """
-    scene = Scene.of(G, result)
-    large = len(scene.graph) > max_nodes
-    xy = None if large and pos is None else scene.positions(pos)
-    ax = marks.new_axes() if ax is None else ax
+    scene = Scene.of(G, result, names, colors)
+    mapped = len(scene.graph) > max_nodes and pos is None
+    if mapped and not scene.largest(1):
+        raise ValueError("No node has an owner, so there is no community to map.")
+    xy = None if mapped else scene.positions(pos)
+    ax = new_axes() if ax is None else ax
     if xy is None:
-        _draw_map(ax, scene, legend)
+        _draw_map(ax, scene, legend, with_labels is not False)
         return ax
-    radius = marks.node_radius(xy)
-    marks.frame(ax, xy, 1.5 * radius)
-    with_pies = not large and len(marks.mixed_nodes(scene)) > 0
-    if legend:
-        notes = ["pie: a node's shares"] * with_pies
-        if scene.graph.number_of_edges() > marks.MOST_EDGES:
-            notes.append(f"{marks.MOST_EDGES:,} of the edges")
-        marks.add_legend(ax, scene, "Community (nodes)", notes)
-    scale = marks.points_per_unit(ax)
-    named = len(xy) <= _NAMED_UP_TO if with_labels is None else with_labels
-    if named and not marks.names_inside(ax, scene, xy, radius * scale):
-        radius *= 0.7
-        marks.names_beneath(ax, scene, xy, radius, scale)
-    marks.edges(ax, scene, xy, scene.edge_labels)
-    marks.discs(ax, xy, radius, label_colors(scene.labels))
+    with_pies = len(xy) <= max_nodes and len(marks.mixed_nodes(scene)) > 0
+    radii = marks.radii_by_degree(scene, xy)
+    size = key.size_in_points(ax)
+    taken = key.add_legend(ax, scene, _extras(scene, with_pies), size) if legend else np.zeros(2)
+    scale = marks.frame_beside(ax, xy, 1.5 * marks.node_radius(xy), size, taken)
+    every = len(xy) <= _ALL_NAMED_UP_TO if with_labels is None else with_labels
+    if not (every and marks.names_inside(ax, scene, xy, radii * scale)):
+        radii *= 0.8 if every else 1
+        captions = marks.Captions(ax, scale)
+        for node in [] if with_labels is False else _nodes_to_name(scene, every):
+            captions.add_beneath(xy[node], radii[node], scene.graph.nodes[node], _type(size))
+        if legend and not every and pos is None:
+            _name_communities(captions, scene, xy, size)
+    marks.edges(ax, scene, xy, scene.edge_labels, min(1.3, size[0] / 300))
+    if scene.graph.arcs is not None and scene.graph.arcs.nnz <= marks.MOST_ARROWS:
+        marks.arrows(ax, scene, xy, radii, np.clip(0.6 * np.median(radii), 3 / scale, 8 / scale))
+    marks.nodes(ax, scene, xy, radii)
     if with_pies:
-        marks.pies(ax, scene, xy, radius)
-    if legend and not named and pos is None:
-        for community in np.flatnonzero(scene.sizes >= max(len(xy) / 100, 2)):
-            centre = np.median(xy[scene.labels == community], axis=0)
-            marks.write(ax, centre, str(community), 11, weight="bold")
+        marks.pies(ax, scene, xy, radii)
     return ax
 
 
-def _draw_map(ax: Axes, scene: Scene, legend: bool) -> None:
+def _type(size: np.ndarray) -> float:
+    """Return the size in points of the nodes' names."""
+    return 6 if size[0] < key.NARROW else 7.5
+
+
+def _extras(scene: Scene, with_pies: bool) -> list[key.Entry]:
+    """Return what the legend explains after the communities."""
+    graph = scene.graph
+    extras = key.SIDES * (graph.side is not None) + [key.NEGATIVE_EDGE] * graph.signed
+    notes = ["pie: a node's shares"] * with_pies
+    if graph.arcs is not None and graph.arcs.nnz > marks.MOST_ARROWS:
+        notes.append("arrows not drawn")
+    if graph.number_of_edges() > marks.MOST_EDGES:
+        notes.append(f"{marks.MOST_EDGES:,} of the edges")
+    return extras + [(note, key.NOTE) for note in notes]
+
+
+def _name_communities(
+    captions: marks.Captions, scene: Scene, xy: np.ndarray, size: np.ndarray
+) -> None:
+    for community in scene.largest(_MAPPED):
+        if scene.sizes[community] >= max(len(xy) / 100, 2):
+            places = xy[scene.labels == community]
+            top = np.array([np.median(places[:, 0]), places[:, 1].max()])
+            title = marks.shorten(scene.title(community))
+            captions.add(top, title, 1.4 * _type(size), weight="bold")
+
+
+def _nodes_to_name(scene: Scene, every: bool) -> list[int]:
+    """Return the best-connected nodes: first those of each large community, then of the graph."""
+    hubs = np.argsort(-scene.degrees, kind="stable")
+    if every:
+        return hubs[:300].tolist()
+    leaders = [hubs[scene.labels[hubs] == c][0] for c in scene.largest(key.LEGEND_ROWS)]
+    return list(dict.fromkeys([hubs[0], *leaders, *hubs[:_HUBS]])) if len(hubs) else []
+
+
+def _draw_map(ax: Axes, scene: Scene, legend: bool, named: bool) -> None:
     """Draw the largest communities as discs, with area by size, and their strongest links."""
     shown = np.array(scene.largest(_MAPPED), int)
-    if not len(shown):
-        raise ValueError("No node has an owner, so there is no community to map.")
     links = community_links(scene.graph, scene.labels + 1)[shown + 1][:, shown + 1]
     radii = np.sqrt(scene.sizes[shown] / scene.sizes.max())
     xy = pack_discs(1.2 * radii + 0.3 * radii.mean(), links)
-    marks.frame(ax, xy, radii)
-    if legend:
-        notes = ["area: nodes", "lines: strongest links"]
-        notes += [f"the {_MAPPED} largest are drawn"] * bool(
-            np.count_nonzero(scene.sizes) > _MAPPED
-        )
-        marks.add_legend(ax, scene, "Community (nodes)", notes)
-    scale = marks.points_per_unit(ax)
+    notes = ["area: nodes", "lines: strongest links"] + ["small type: top node"] * named
+    if np.count_nonzero(scene.sizes) > _MAPPED:
+        notes.append(f"the {_MAPPED} largest are drawn")
+    size = key.size_in_points(ax)
+    extras = [(note, key.NOTE) for note in notes]
+    taken = key.add_legend(ax, scene, extras, size) if legend else np.zeros(2)
+    scale = marks.frame_beside(ax, xy, radii, size, taken)
+
     counts = links.toarray()
     strong = np.zeros(counts.shape, bool)
     np.put_along_axis(strong, np.argsort(-counts)[:, :_LINKS_EACH], True, axis=1)
     a, b, count = sp.find(np.triu(counts * (strong | strong.T)))
-    widths = 0.3 + 5 * count / count.max(initial=1)
-    lines = list(xy[np.c_[a, b]])
-    ax.add_collection(
-        LineCollection(lines, colors="0.6", linewidths=widths, alpha=0.6), autolim=False
-    )
-    marks.discs(ax, xy, radii, label_colors(shown))
-    for community, at, radius in zip(shown, xy, radii * scale, strict=True):
-        if (size := min(12, 2.2 * radius / max(len(str(community)), 2))) >= 6:
-            marks.write(ax, at, str(community), size)
+    widths = 0.3 + size[0] / 120 * count / count.max(initial=1)
+    lines = LineCollection(list(xy[np.c_[a, b]]), colors="0.6", linewidths=widths, alpha=0.6)
+    ax.add_collection(lines, autolim=False)
+    marks.discs(ax, xy, radii, scene.palette[shown])
+
+    captions = marks.Captions(ax, scale)
+    for community, at, radius in zip(shown.tolist(), xy, radii * scale, strict=True):
+        title = marks.shorten(scene.title(community))
+        points = min(1.5 * _type(size), 2.2 * radius / max(len(title), 2))
+        if points >= 6 or community in scene.names:
+            captions.add(at, title, max(points, 6))
+    hubs = np.argsort(-scene.degrees, kind="stable")
+    for community, at in zip(shown[: key.LEGEND_ROWS * named], xy, strict=False):
+        hub = scene.graph.nodes[hubs[scene.labels[hubs] == community][0]]
+        captions.add_beneath(at, _type(size) / scale, hub, _type(size))
 
 
 def draw_unfoldings(
@@ -146,7 +199,7 @@ def draw_unfoldings(
     owned = np.bincount(scene.edge_labels[scene.edge_labels >= 0], minlength=len(scene.sizes))
     every = classes is None
     classes = (
-        sorted(np.argsort(-owned, kind="stable")[: marks.LEGEND_ROWS]) if every else list(classes)
+        sorted(np.argsort(-owned, kind="stable")[: key.LEGEND_ROWS]) if every else list(classes)
     )
     if not classes or not set(classes) <= set(range(len(owned))):
         raise ValueError(f"Choose classes among the {len(owned)} there are, numbered from 0.")
@@ -157,7 +210,7 @@ def draw_unfoldings(
     if figure is None:
         width = 3.0 if columns > 2 else 4.0
         shape = np.clip(np.divide(*(np.ptp(xy, axis=0)[::-1] + radius)), 0.5, 1.2)
-        figure = marks.new_figure(width * columns, (width * shape + 0.35) * rows)
+        figure = new_figure(width * columns, (width * shape + 0.35) * rows)
     if every and len(owned) > len(classes):
         figure.suptitle(f"The {len(classes)} largest of {len(owned):,} unfoldings")
     u, v, _ = scene.graph.edge_arrays()

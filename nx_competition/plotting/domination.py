@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .marks import new_axes
+from .figures import new_axes
 from .style import community_colors, plain
 
 _POINTS = 2000

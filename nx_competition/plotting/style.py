@@ -27,6 +27,11 @@ def label_colors(labels: np.ndarray) -> np.ndarray:
     return np.vstack([community_colors(int(labels.max(initial=-1)) + 1), UNOWNED])[labels]
 
 
+def ink_on(color: np.ndarray) -> str:
+    """Return black or white, whichever is easier to read on an RGB colour."""
+    return "black" if color @ [0.3, 0.6, 0.1] > 0.55 else "white"
+
+
 def plain(text: object) -> str:
     """Return `text` in a form that Matplotlib prints as typed, and never parses as mathematics."""
     return "".join(c if c.isprintable() else " " for c in str(text)).replace("$", r"\$")

@@ -84,6 +84,8 @@ def test_a_seed_fixes_the_run(simulate):
         (simulate_particles, "memory", 0),
         (simulate_particles, "tolerance", 0),
         (simulate_particles, "steps", -1),
+        (simulate_particles, "steps", 10**9 + 1),
+        (simulate_edge_domination, "steps", 10**30),
         *((simulate_particles, "start", value) for value in ([0], [0, 9], "far", 3, [[0], [1]])),
         (simulate_edge_domination, "classes", 0),
         (simulate_edge_domination, "competition", 1.1),
@@ -111,7 +113,7 @@ for simulate in nxc.simulate_particles, nxc.simulate_edge_domination:
     simulate(G, 8, steps=1)
     try:
         print("running", flush=True)
-        simulate(G, 8, steps=10**12)
+        simulate(G, 8, steps=10**9)
     except KeyboardInterrupt:
         print("interrupted", flush=True)
 print("mesa" in sys.modules)
