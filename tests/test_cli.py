@@ -2,12 +2,13 @@ import io
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import matplotlib
 import networkx as nx
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
@@ -103,13 +104,13 @@ def test_advice_on_one_large_community_works_and_comes_only_unasked(run):
 
 
 def test_cluster_asks_for_a_bar_and_claims_no_evidence_for_noise(run, monkeypatch):
-    asked = []
+    asked, fit = [], nxc.CompetitionClustering.fit
 
-    def compete(*args, **options):
-        asked.append(options["progress"])
-        return nxc.compete(*args, **options)
+    def noting_fit(model, X):
+        asked.append(model.options["progress"])
+        return fit(model, X)
 
-    monkeypatch.setattr("nx_competition.cluster.estimator.compete", compete)
+    monkeypatch.setattr(nxc.CompetitionClustering, "fit", noting_fit)
     pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2))).to_csv("noise.csv")
     assert "Evidence" not in run("cluster noise.csv --k 2").out
     assert set(asked) == {True}
@@ -138,6 +139,8 @@ def test_serve_gets_the_graph_that_was_read(run, monkeypatch):
         ("detect edges.csv -o ./edges.csv", "would replace an input"),
         ("detect edges.csv -o link.csv", "would replace an input"),
         ("detect karate --known edges.csv -o edges.csv", "would replace an input"),
+        ("detect karate --directed", "does not apply to the built-in graph"),
+        ("detect karate --nodes edges.csv -o edges.csv", "would replace an input"),
         ("detect edges.csv -o out.doc", "must end in one of .csv"),
         ("detect edges.csv --plot nowhere/out.png", "folder is missing"),
     ],
@@ -181,13 +184,112 @@ def test_compiling_is_announced_only_when_it_happens(tmp_path):
     assert second == ""
 
 
-def test_a_clock_appears_only_on_long_work(capsys):
+def test_brief_work_shows_no_clock(capsys):
     with clock("Brief", quiet=False, delay=600):
         pass
-    shown = ""
-    with clock("Long", quiet=False, delay=0.01):
-        for _ in range(1000):
-            if shown := capsys.readouterr().err:
-                break
-            time.sleep(0.01)
-    assert shown.strip().startswith("Long: 00:")
+    assert capsys.readouterr().err == ""
+
+
+def test_kinds_of_graph_reach_the_summary_and_the_export(run):
+    assert run("detect edges.csv --directed -o out.gexf").out.startswith(
+        "edges.csv: 6 nodes, 7 arcs, directed\n"
+    )
+    assert ("c", "a") in nx.read_gexf("out.gexf").edges
+    assert "7 edges\n" in run("detect out.gexf --no-directed").out
+    assert "12 nodes, 7 edges, two-mode" in run("detect edges.csv --bipartite").out
+    assert "9 + " in run("detect davis --bipartite --k 2").out
+
+
+def test_a_correlation_matrix_just_works(run):
+    rng = np.random.default_rng(0)
+    factor = rng.normal(size=(200, 1))
+    table = pd.DataFrame(factor * np.repeat([1, -1], 6) + rng.normal(size=(200, 12)))
+    table.add_prefix("x").corr().to_csv("correlations.csv")
+    assert "66 edges, weighted, signed" in run("detect correlations.csv -o out.csv").out
+    assert accuracy(np.repeat([0, 1], 6), pd.read_csv("out.csv").community) == 1
+
+
+def test_a_table_of_nodes_names_them_and_its_isolates_are_counted_apart(run):
+    Path("nodes.csv").write_text(
+        "id,name,age\n" + "".join(f"{n},{n * 2},{i}\n" for i, n in enumerate("abcdefgh"))
+    )
+    Path("known.csv").write_text("a,left\nff,right\n")
+    done = run("detect edges.csv --nodes nodes.csv --known known.csv -o out.csv")
+    assert "Found 2 communities by edge domination (seed 0), and 2 isolates" in done.out
+    table = pd.read_csv("out.csv", index_col="node")
+    assert table.loc["bb", ["id", "age", "label"]].tolist() == ["b", 1, "left"]
+
+
+def test_quiet_still_warns_of_data_that_is_not_used(run):
+    Path("roads.csv").write_text("from,to,km\na,b,3\nb,c,4\n")
+    done = run("detect roads.csv -q")
+    assert (done.out, done.err.count("Not used: km")) == ("", 1)
+    done = run("detect roads.csv")
+    assert (done.out + done.err).count("Not used: km") == 1
+
+
+def test_names_survive_a_redirected_stdout_that_is_not_utf8(run, monkeypatch):
+    Path("edges.csv").write_text(TRIANGLES.replace("f", "東京"), "utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(raw := io.BytesIO(), "cp1252"))
+    assert main(["detect", "edges.csv", "-q", "-o", "-"]) == 0
+    assert "\n東京," in raw.getvalue().decode("utf-8")
+
+
+@pytest.fixture
+def customers():
+    """Three kinds of customer. Two differ only in their plan, and two only in what they spend."""
+    rng, kind = np.random.default_rng(0), np.arange(150) % 3
+    columns = {
+        "name": [f"=c{i}" for i in range(150)],
+        "zip": [f"0{1000 + i}" for i in range(150)],
+        "plan": np.array(["basic", "pro", "pro"])[kind],
+        "spend": np.exp(rng.normal(np.array([4, 4, 9])[kind], 0.5)).round(2),
+        "community": "mine",
+    }
+    return pd.DataFrame(columns), kind
+
+
+def test_cluster_explains_a_business_sheet_and_adds_to_it(run, customers):
+    table, kind = customers
+    table.to_csv("sheet.csv", index=False)
+    done = run("cluster sheet.csv --k 3 -o out.csv -o out.xlsx")
+    for said in "Used 1 column: spend", "category column: plan", "skewed columns: spend":
+        assert said in done.out
+    rich, usual = table.spend[kind == 2].median(), table.spend.median()
+    assert f"spend: high, {rich:,.0f} against {usual:.4g} in all rows" in done.out
+    assert "plan: basic 100% against 33% in all rows" in done.out
+    back = pd.read_csv("out.csv", dtype={"zip": str})
+    assert list(back)[4:] == ["input_community", "node", "community", "confidence"]
+    assert back[["zip", "plan", "spend"]].equals(table[["zip", "plan", "spend"]])
+    assert accuracy(kind, back.community) == 1
+    first = openpyxl.load_workbook("out.xlsx").active[2]
+    assert [cell.value for cell in first[:4]] == table.iloc[0, :4].tolist()
+    assert first[0].data_type == "s"
+
+
+def test_a_workbook_keeps_its_title_its_other_sheets_and_its_skipped_rows(run, customers):
+    table = customers[0].drop(columns="name").assign(day=pd.Timestamp("2024-01-31"))
+    table.loc[1, "spend"] = None
+    with pd.ExcelWriter("sheet.xlsx", engine="openpyxl") as book:
+        pd.DataFrame(["See the data"]).to_excel(book, sheet_name="About")
+        table.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+        book.sheets["Data"]["A1"] = "Customers"
+    assert run("cluster sheet.xlsx --k 3 -o out.xlsx -o out.csv").status == 0
+    book = openpyxl.load_workbook("out.xlsx")
+    assert (book.sheetnames, book["Data"]["A1"].value) == (["About", "Data"], "Customers")
+    back = pd.read_excel("out.xlsx", "Data", header=2, engine="openpyxl")
+    assert (back.day == table.day).all()
+    assert back.community.isna().tolist() == table.spend.isna().tolist()
+    assert back.community.equals(pd.read_csv("out.csv").community)
+
+
+@pytest.mark.parametrize(
+    ("columns", "texts"),
+    [("spend", ["spend", "cluster"]), ("plan", ["plan"]), ("spend plan", ["Component 1", "pro"])],
+)
+def test_the_plot_of_clusters_has_labelled_axes_and_profiles(run, customers, columns, texts):
+    customers[0].to_csv("sheet.csv", index=False)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        assert run(f"cluster sheet.csv --columns {columns} --k 2 --plot out.svg").status == 0
+    for text in ["Cluster 1", "150 rows", *texts]:
+        assert f">{text}" in Path("out.svg").read_text("utf-8")

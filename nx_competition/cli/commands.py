@@ -57,14 +57,11 @@ def _example(args: Namespace) -> CompetitionGraph:
 
 
 def _introduce(name: str, graph: CompetitionGraph) -> list[str]:
-    edges = counted(graph.number_of_edges(), "edge")
-    size = [
-        counted(len(graph), "node"),
-        edges if graph.arcs is None else counted(graph.arcs.nnz, "arc"),
-    ]
-    weighted = graph.weighted if graph.arcs is None else len(set(graph.arcs.data[: 10**5])) > 1
-    kinds = ["weighted"] * weighted + graph.kinds
-    return [f"{name}: {', '.join(size + kinds)}", *output.indented(getattr(graph, "notes", []))]
+    links, weighted = counted(graph.number_of_edges(), "edge"), graph.weighted
+    if (arcs := graph.arcs) is not None:
+        links, weighted = counted(arcs.nnz, "arc"), bool((arcs.data != arcs.data[:1]).any())
+    facts = [counted(len(graph), "node"), links, *["weighted"] * weighted, *graph.kinds]
+    return [f"{name}: {', '.join(facts)}", *output.indented(getattr(graph, "notes", []))]
 
 
 def _read_known(args: Namespace, graph: CompetitionGraph) -> dict[Any, str] | None:

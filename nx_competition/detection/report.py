@@ -7,12 +7,20 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from ..graph import CompetitionGraph
+from ..graph import CompetitionGraph, as_graph
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BEST_CONNECTED = 5  # members named in a summary
+
+
+def graph_to_show(G: Any) -> CompetitionGraph:
+    """Convert a graph that is only drawn or written, so that bad weights need not stop that."""
+    try:
+        return as_graph(G)
+    except ValueError:
+        return as_graph(G, None)
 
 
 def labels_of(graph: CompetitionGraph, communities: Any) -> np.ndarray:

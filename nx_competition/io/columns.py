@@ -20,7 +20,7 @@ from .headings import (
     weight_among,
     words,
 )
-from .numbers import DATE, is_number, is_word
+from .numbers import DATE, is_name, is_number, is_word
 from .records import Options
 from .source import listing
 
@@ -54,6 +54,14 @@ def starts_with_header(grid: Grid, options: Options) -> bool:
     if _has_words_over_numbers(grid, slice(None)):
         return True
     return not _is_like_an_edge(grid) and _names_ends(grid, options)
+
+
+def caption_is_header(grid: Grid) -> bool:
+    """Say whether the comment above the edges names their columns, as in ``# u v time``."""
+    if grid.header or len(grid.caption) < 2:
+        return False
+    first, second, *rest = grid.caption
+    return are_paired(first, second) or any(map(_describes_an_edge, rest))
 
 
 def _has_words_over_numbers(grid: Grid, columns: slice) -> bool:
@@ -120,7 +128,7 @@ def _ends_by_heading(grid: Grid, free: list[int]) -> list[int]:
     pairs = [[i, j] for i, j in pairwise(free) if j == i + 1]
     if paired := [[i, j] for i, j in pairs if are_paired(grid.header[i], grid.header[j])]:
         return paired[0] if paired[0][0] == free[0] else []
-    texts = [i for i in free if any(_is_name(row[i]) for row in grid.head)]
+    texts = [i for i in free if any(is_name(row[i]) for row in grid.head)]
     if len(free) > 2:
         free = free[:2] if len(free) == 3 and not texts else texts
     return free if free in pairs else []
@@ -138,7 +146,7 @@ def _ends_by_place(grid: Grid, free: list[int]) -> list[int]:
     rest = list(filter(None, third))
     names = {*left, *right}
     remarks = grid.delimiter != " " and set(left) & set(right) and not names & set(rest)
-    if (2 * sum(map(_is_name, rest)) > len(rest) and not remarks) or _are_times(left):
+    if (2 * sum(map(is_name, rest)) > len(rest) and not remarks) or are_times(left):
         row = next(i for i, cell in enumerate(third) if cell or not rest)
         quote = " Names with spaces need quotation marks." * (grid.delimiter == " ")
         raise grid.error(f"it is unclear which two cells are the edge. {_ASK_ENDS}{quote}", row)
@@ -147,17 +155,13 @@ def _ends_by_place(grid: Grid, free: list[int]) -> list[int]:
 
 def check_even(grid: Grid) -> None:
     """Refuse rows of different lengths: with no header, nothing says which cells have shifted."""
-    if grid.width > 3 or any(_is_name(row[-1]) for row in grid.head if grid.width > 2):
+    if grid.width > 3 or any(is_name(row[-1]) for row in grid.head if grid.width > 2):
         extents = grid.extents()
         for row in np.flatnonzero(extents != np.bincount(extents).argmax())[:1]:
             raise grid.error(f"rows differ in length. Write one edge in each. {_ASK_ENDS}", row)
 
 
-def _is_name(cell: str) -> bool:
-    return is_word(cell) and not DATE.match(cell)
-
-
-def _are_times(cells: list[str]) -> bool:
+def are_times(cells: list[str]) -> bool:
     """Say whether all cells are dates, or Unix times from 1979 to 2065 in s, ms, us or ns."""
     unix = r"([3-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?"
     compact = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?"
@@ -188,7 +192,7 @@ def weight_by_place(grid: Grid, ends: tuple[int, int], others: list[int]) -> int
     if 0 in others and not grid.header:
         return None
     cells = list(filter(None, (row[column] for row in grid.head)))
-    if cells and (not any(map(is_number, cells)) or _are_times(cells)):
+    if cells and (not any(map(is_number, cells)) or are_times(cells)):
         return None
     values = grid.numbers(column)
     if len(values) > 2 and np.isfinite(values).all() and (values == np.floor(values)).all():

@@ -12,6 +12,7 @@ from .numbers import is_number
 from .source import Source
 
 SAMPLE = 200  # rows that decide a file's layout
+MOST_COLUMNS = 50_000
 MOST_PADDING = 2 * 10**7  # empty cells that may be added to make all rows equally long
 
 _QUOTED = r'"(?:[^"]|"")*+"'
@@ -71,12 +72,14 @@ def _parse_ragged(source: Source, text: str, delimiter: str, width: int) -> pa.T
         others.append(row)
         return "skip"
 
+    if width > MOST_COLUMNS:
+        raise source.error(f"has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Use fewer.")
     table = _parse(text, delimiter, width, set_aside)
     if not others:
         return table
     widest = max(others, key=lambda row: row.actual_columns)
     width, count = max(width, widest.actual_columns), len(table) + len(others)
-    if width > 100 and width * count > len(text) + MOST_PADDING:
+    if width > MOST_COLUMNS or (width > 100 and width * count > len(text) + MOST_PADDING):
         raise source.error(
             f"has {widest.actual_columns:,} cells, unlike the other rows. Write one edge or one "
             "record in each row.",
@@ -155,9 +158,12 @@ def _without_padding(text: str, delimiter: str) -> str:
         text = _remove(r" # .*", text, delimiter)
     if '"' in text:
         return _remove(r"(?<![^ \n]) +| +$", text, delimiter)
-    while "  " in text:
-        text = text.replace("  ", " ")
-    return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
+    blank = np.frombuffer(text.encode(errors="replace"), np.uint8) <= ord(" ")
+    if (blank[1:] & blank[:-1]).any():  # One look is quicker than the three searches below.
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace(" \n", "\n").replace("\n ", "\n")
+    return text.strip(" ")
 
 
 def _remove(pattern: str, text: str, delimiter: str) -> str:

@@ -32,6 +32,8 @@ def read_edge_list(grid: Grid, options: Options) -> Records:
     konect = konect_kind(grid.source)
     if not (grid.header or konect) and columns.starts_with_header(grid, options):
         grid.take_header()
+    elif not konect and columns.caption_is_header(grid):
+        grid.header = grid.caption
     time = None if options.time is None else grid.find(options.time, "--time")
     ends = columns.end_columns(grid, options, time)
     skip_units(grid, ends)
@@ -141,11 +143,14 @@ def _describe(
     if unused:
         note += f" Not used: {listing(map(grid.heading, unused))}"
         note += " (see --weight)." if weight is None else "."
-    measured = [
-        i
-        for i in unused
-        if any(is_number(row[i]) for row in grid.head)
-        and not (TIMES | {"id", "index"}) & set(words(grid.heading(i)))
-    ]
-    overlooked = measured and weight is None and options.weight is True
+    overlooked = weight is None and options.weight is True
+    overlooked = overlooked and any(_may_hold_weights(grid, i) for i in unused)
     (grid.source.caution if overlooked else grid.source.notes.append)(note)
+
+
+def _may_hold_weights(grid: Grid, column: int) -> bool:
+    cells = [row[column] for row in grid.head]
+    is_index = column == 0 and grid.header[:1] == [""]
+    if is_index or (TIMES | {"id", "index"}) & set(words(grid.heading(column))):
+        return False
+    return any(map(is_number, cells)) and not columns.are_times(cells)

@@ -30,7 +30,9 @@ def bad_weight(value: object, where: str) -> str:
             f"the weight {where} is missing, or a formula with no stored value. Fill it in, or use "
             "--missing-weight 0 for no edge, --missing-weight 1, or --no-weight."
         )
-    return f"the weight {value!r} {where} is not a finite number. Correct it, or use --no-weight."
+    return (
+        f"the weight {value!r:.40} {where} is not a finite number. Correct it, or use --no-weight."
+    )
 
 
 def from_elements(

@@ -1,5 +1,7 @@
 """Turn the two columns of an edge list into numbered nodes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,13 +21,13 @@ def read_ends(grid: Grid, ends: tuple[int, int], options: Options, prefixed: boo
 
     If `prefixed`, the columns are two sides and their names start with L and R.
     """
-    columns = [grid.table[end] for end in ends]
-    coded = in_threads(lambda column: column.dictionary_encode().combine_chunks(), columns)
-    codes = [column.indices.to_numpy() for column in coded]
-    count = len(coded[0].dictionary)
+    distinct, codes, first_rows = zip(
+        *in_threads(_encode, [grid.table[i] for i in ends]), strict=True
+    )
+    count = len(distinct[0])
     # Each name is now checked once for each column that holds it, and not once for each row.
-    names = tidy(pa.concat_arrays([column.dictionary for column in coded]))
-    arrival = np.concatenate([2 * _first_rows(code) + side for side, code in enumerate(codes)])
+    names = tidy(pa.concat_arrays(distinct))
+    arrival = np.r_[2 * first_rows[0], 2 * first_rows[1] + 1]
     for i in np.flatnonzero(matches(names, ROUNDED))[:1]:
         raise grid.error(
             f"{names[i]} is a long id that a spreadsheet has rounded, so different nodes may have "
@@ -48,10 +50,24 @@ def read_ends(grid: Grid, ends: tuple[int, int], options: Options, prefixed: boo
     return records
 
 
-def _first_rows(codes: np.ndarray) -> np.ndarray:
-    """Return the row of each code's first use. Arrow's codes count up in that order."""
-    highest = np.maximum.accumulate(codes)
-    return np.r_[0, np.flatnonzero(highest[1:] != highest[:-1]) + 1]
+def _encode(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """Return a column's distinct cells, each row's position among them, and their first rows."""
+    if all(map(_are_plain_integers, (column[:100], column))):
+        column = pc.cast(column, pa.int32())  # Numbers are hashed much faster than text.
+    coded = column.dictionary_encode().combine_chunks()
+    codes = coded.indices.to_numpy()
+    highest = np.maximum.accumulate(codes)  # The codes count up in order of first use.
+    first_rows = np.r_[0, np.flatnonzero(highest[1:] != highest[:-1]) + 1]
+    return pc.cast(coded.dictionary, pa.string()), codes, first_rows
+
+
+def _are_plain_integers(cells: pa.ChunkedArray) -> bool:
+    """Say whether all cells are short whole numbers without a leading zero."""
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py():
+        return False
+    lengths = pc.binary_length(cells)
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))
+    return pc.max(lengths).as_py() < 10 and not pc.any(padded).as_py()
 
 
 def _number(names: pa.Array, arrival: np.ndarray) -> tuple[pa.Array, np.ndarray]:
@@ -64,7 +80,11 @@ def _number(names: pa.Array, arrival: np.ndarray) -> tuple[pa.Array, np.ndarray]
 
 
 def _without_missing(
-    grid: Grid, names: pa.Array, arrival: np.ndarray, codes: list[np.ndarray], choice: str | None
+    grid: Grid,
+    names: pa.Array,
+    arrival: np.ndarray,
+    codes: Sequence[np.ndarray],
+    choice: str | None,
 ) -> pa.Array:
     """Put nulls in place of empty names and of NA, if the user so chooses. Otherwise ask."""
     marks = pc.is_in(names, pa.array([""] + NO_VALUE * (choice != "keep")))
@@ -89,7 +109,7 @@ def _without_missing(
 
 
 def _check_header_once(
-    grid: Grid, names: pa.Array, headings: list[str], codes: list[np.ndarray], count: int
+    grid: Grid, names: pa.Array, headings: list[str], codes: Sequence[np.ndarray], count: int
 ) -> None:
     """Refuse a header that comes again, as it does in files that were joined."""
     if is_edge_header(headings):

@@ -7,8 +7,8 @@ from typing import Any, Self
 import networkx as nx
 import numpy as np
 
-from ..detection.report import as_groups, labels_of
-from ..graph import CompetitionGraph, as_graph, foreign
+from ..detection.report import as_groups, graph_to_show, labels_of
+from ..graph import CompetitionGraph, foreign
 from .records import Data, Records
 
 
@@ -51,7 +51,7 @@ def _partition(groups: list[list[Any]], G: Any) -> tuple[CompetitionGraph, np.nd
         nodes = [node for group in groups for node in sorted(group, key=str)]
         graph = CompetitionGraph.from_edges(nodes, [], [])
     else:
-        graph = as_graph(G)
+        graph = graph_to_show(G)
     return graph, labels_of(graph, groups)
 
 

@@ -14,6 +14,8 @@ from .headings import key
 from .names import matches, tidy
 from .source import FileError, Source, listing
 
+_PLAIN_NUMBER = r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]\d\d?)?"
+
 
 def extent(cells: list[str]) -> int:
     """Return the length of a row, less the empty cells at its end."""
@@ -48,7 +50,7 @@ class Grid:
 
     def __init__(self, source: Source, table: pa.Table, delimiter: str | None) -> None:
         self.source, self.table, self.delimiter = source, table, delimiter
-        self.lines = np.arange(1, len(table) + 1)
+        self.lines = np.arange(1, len(table) + 1, dtype=np.int32)
         self.header: list[str] = []
         self.caption: list[str] = []
         self.header_line = self.offset = 0
@@ -79,10 +81,13 @@ class Grid:
 
     def drop(self, positions: Any) -> None:
         """Remove some rows."""
-        if len(positions):
+        count = len(positions)
+        if np.array_equal(positions, np.arange(count)):  # The first rows go without any copy.
+            self.table, self.lines = self.table[count:], self.lines[count:]
+        else:
             kept = np.delete(np.arange(len(self)), positions)
             self.table, self.lines = take_rows(self.table, kept), self.lines[kept]
-            self.__dict__.pop("head", None)
+        self.__dict__.pop("head", None)
 
     def trim(self) -> None:
         """Remove the empty columns on both sides."""
@@ -220,8 +225,8 @@ def typed_rows(table: pa.Table) -> list[dict[str, Any]]:
     """Return the filled cells of each row. Columns of plain numbers become numbers: 007 is text."""
     columns = []
     for column in table.columns:
-        cells = pc.ascii_trim_whitespace(column)
-        if matches(cells, r"^(-?(0|[1-9]\d{0,14})(\.\d+)?([eE]-\d+)?|NA|)$").all():
+        cells = tidy(column)
+        if matches(cells, rf"^({_PLAIN_NUMBER}|NA|NaN|n/a|)$").all():
             kind = pa.float64() if matches(cells, "[.eE]").any() else pa.int64()
             cells = pc.cast(pc.if_else(matches(cells, r"\d"), cells, None), kind)
         columns.append(cells)

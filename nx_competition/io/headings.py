@@ -66,6 +66,8 @@ def weight_among(headings: Iterable[str]) -> list[str]:
     """Return the headings that best name a weight: none, one, or several that do so equally."""
     parts = {heading: words(re.sub(r"[(\[].*", "", heading)) for heading in headings}
     parts = {heading: held for heading, held in parts.items() if not _NO_STRENGTH & set(held)}
+    if "g" in parts and "b" in parts:  # Then r is the red of a colour, and no correlation.
+        parts.pop("r", None)
     alone = {heading: "".join(held) for heading, held in parts.items()}
     return (
         [heading for heading in parts if alone[heading] in WEIGHTS]

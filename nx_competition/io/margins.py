@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from .delimited import SAMPLE, split_text, take_rows
 from .grid import Grid, extent, filled
 from .names import matches
-from .numbers import is_number, is_word
+from .numbers import is_name, is_number, is_word
 from .source import Source, counted, listing
 
 IsHeader = Callable[[list[str]], bool]
@@ -68,49 +69,48 @@ def _skip_comments(grid: Grid) -> None:
     marked = low[matches(grid.table[0].take(low), r"^\s*[#%]")] if len(low) else low
     if not len(marked):
         return
-    first_unmarked = np.setdiff1d(np.arange(min(len(grid), len(marked) + SAMPLE)), marked)
-    plain = grid.rows(first_unmarked[:SAMPLE])
+    unmarked = np.setdiff1d(np.arange(min(len(grid), len(marked) + SAMPLE)), marked)
+    plain = grid.rows(unmarked[:SAMPLE])
     suspects = Grid(grid.source, take_rows(grid.table, marked), grid.delimiter)
     extents = suspects.extents()
-    fits = np.isin(extents, list(map(extent, plain))) if plain else extents > 1
-    is_data = fits & _like_data(suspects, plain, grid)
+    fits = (extents > 1) & (np.isin(extents, list(map(extent, plain))) if plain else True)
+    if grid.delimiter == " ":
+        fits &= ~matches(suspects.table[0], "^[#%]+$")
+    inside = marked > unmarked.min(initial=len(grid))
+    is_data = fits & _like_data(suspects, plain, grid, inside) if fits.any() else fits
     comments = marked[~is_data]
-    if not len(comments):
-        return
     opening = int(np.count_nonzero(comments == np.arange(len(comments))))
     if 0 < opening < len(grid):
         (caption,) = grid.rows([opening - 1])
         grid.caption = caption[1:] if grid.delimiter == " " and len(caption[0]) == 1 else caption
-    # A comment with as many cells as a row of data may be one.
-    words_apart = grid.delimiter == " " and matches(suspects.table[0], r"^[#%]+$")
-    doubtful = marked[fits & ~is_data & (marked >= opening) & np.logical_not(words_apart)]
-    if len(doubtful):
-        rows = listing(grid.lines[doubtful[:100]], 4)
+    if len(doubtful := marked[fits & inside & ~is_data]):
+        rows = listing(grid.lines[doubtful], 4)
         grid.source.caution(f"Skipped as comments the rows that start with # or %: {rows}.")
-    else:
+    elif len(comments):
         grid.source.notes.append(f"Skipped {counted(len(comments), 'comment line')}.")
     grid.drop(comments)
 
 
-def _like_data(suspects: Grid, plain: list[list[str]], grid: Grid) -> np.ndarray:
-    """Say which marked rows have numbers where the `plain` ones do, or else names."""
-    columns = suspects.table.columns
-    body = plain[1:] or plain
-    numeric = [any(c) and not any(map(is_word, c)) for c in zip(*body, strict=True)]
-    hashtags = any(cell.startswith("#") and is_word(cell) for row in plain for cell in row[1:2])
-    if len(columns) < 2 or (numeric[:2] == [True, True] and not hashtags):
-        return np.zeros(len(suspects), bool)
-    alike = ~matches(columns[0], r"^\s*[#%]+\s*$")
-    measured = [i for i, is_numeric in enumerate(numeric) if is_numeric and i]
-    for i in measured:
-        alike &= ~matches(columns[i], r"^\s*\pL{3}|^\s*[^\d\s]\s*$|^\pL+$")
-    if not measured:  # "# 1 Fan" is a name, and no remark, if the other name comes up again.
-        others = pc.ascii_trim_whitespace(columns[1])
-        counts = [pc.value_counts(pc.ascii_trim_whitespace(grid.table[i])) for i in (0, 1)]
-        repeated = counts[1].field(0).filter(pc.greater(counts[1].field(1), 1))
-        recurs = pc.or_(pc.is_in(others, counts[0].field(0)), pc.is_in(others, repeated))
-        alike &= recurs.to_numpy() | ~matches(columns[0], r"^\s*[#%][\s#%]")
-    return alike
+def _like_data(
+    suspects: Grid, plain: list[list[str]], grid: Grid, inside: np.ndarray
+) -> np.ndarray:
+    """Say which marked rows are like the `plain` ones. Those `inside` come after one of them."""
+    first, second = suspects.table.columns[:2]
+    columns = zip(*(plain[1:] or plain), strict=True)
+    numeric = [i for i, cells in enumerate(columns) if any(cells) and not any(map(is_word, cells))]
+    alike = np.ones(len(suspects), bool)
+    for i in filter(None, numeric):
+        alike &= ~matches(suspects.table[i], r"^\s*\pL{3}|^\pL+$")
+    if numeric[:2] == [0, 1]:  # Among numbers, #4 is a row that was commented out.
+        return alike & inside & matches(first, r"^#\pL") & (grid.delimiter != " ")
+    if any(numeric):
+        return alike
+    # "# 1 Fan" is a name if the other name comes up again, or does not read on as prose does.
+    ends = pa.chunked_array(grid.table[0].chunks + grid.table[1].chunks)
+    names, counts = pc.value_counts(pc.ascii_trim_whitespace(ends)).flatten()
+    recurs = pc.is_in(pc.ascii_trim_whitespace(second), names.filter(pc.greater(counts, 1)))
+    remark = matches(first, r"^\s*[#%]([\s#%]|$)") & (~inside | matches(second, "^ "))
+    return recurs.to_numpy() | ~remark
 
 
 def _come_up_again(above: list[list[str]], below: list[list[str]]) -> bool:
@@ -173,9 +173,9 @@ def skip_units(grid: Grid, names: tuple[int, ...] = ()) -> None:
     if not grid.header or len(grid) < 3:
         return
     first, *below = grid.head[:21]
-    numeric = [any(cells) and not any(map(is_word, cells)) for cells in zip(*below, strict=True)]
+    numeric = [any(cells) and not any(map(is_name, cells)) for cells in zip(*below, strict=True)]
     pairs = [(cell, numeric[i] and i not in names) for i, cell in enumerate(first)]
-    units = sum(is_word(cell) for cell, over_numbers in pairs if over_numbers)
+    units = sum(is_name(cell) for cell, over_numbers in pairs if over_numbers)
     named = any(cell for cell, over_numbers in pairs if not over_numbers)
     if units > named and not any(map(is_number, first)):
         grid.source.caution(f"Skipped a second header row: {listing(filter(None, first), 3)}.")

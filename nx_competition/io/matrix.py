@@ -81,6 +81,8 @@ def read_matrix(grid: Grid, options: Options) -> Records:
     offset = int(_has_row_names(grid))
     down = grid.texts(0) if offset else []
     across = grid.header[offset:]
+    if "" in down:
+        raise grid.error("this row of the matrix has no name. Name or remove it.", down.index(""))
     for names in down, across:
         for name in [name for name, count in Counter(names).items() if count > 1][:1]:
             raise grid.source.error(

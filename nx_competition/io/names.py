@@ -24,7 +24,7 @@ def tidy(names: Any) -> Any:
     if pc.all(pc.string_is_ascii(names)).as_py() is not False:
         return names
     spaced = pc.replace_substring(names, "\xa0", " ").to_pylist()
-    return pa.array([unicodedata.normalize("NFC", name) for name in spaced])
+    return pa.array([unicodedata.normalize("NFC", name) for name in spaced], pa.string())
 
 
 def as_integers(names: pa.Array) -> pa.Array:

@@ -29,7 +29,7 @@ def read_networkx_edges(source: Source, options: Options) -> Records:
             if len(names) != 2 or data is None:
                 raise source.error(
                     "expected two names and a dict. If names hold spaces, write the graph with "
-                    "another delimiter, or as GraphML.",
+                    "another delimiter. If this is a table, use --format edges.",
                     row,
                 )
             edges.append((names[0], names[1], data))

@@ -6,7 +6,7 @@ import pyarrow as pa
 from .elements import name_by_labels
 from .grid import Grid, typed_rows
 from .headings import is_edge_header, key
-from .margins import read_grid
+from .margins import read_grid, skip_units
 from .names import as_integers, tidy
 from .numbers import is_word
 from .records import Records
@@ -53,6 +53,7 @@ def add_node_table(source: Source, records: Records) -> list[str]:
     first = grid.head[0]
     if not grid.header and (_is_header(first) or (first[0] not in position and is_word(first[-1]))):
         grid.take_header()
+        skip_units(grid)
     column, ids = node_column(grid, set(position))
     listed = [position[name] for name in ids if name in position]
     if not listed:

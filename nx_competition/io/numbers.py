@@ -66,6 +66,11 @@ def is_word(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell))
 
 
+def is_name(cell: str) -> bool:
+    """Say whether `cell` holds a word that is no date."""
+    return is_word(cell) and not DATE.match(cell)
+
+
 def proven_mark(cells: Iterable[str]) -> str | None:
     """Return the decimal mark of the cells that can be read in only one way, if there are any."""
     marked = (cell for cell in cells if "." in cell or "," in cell)

@@ -149,8 +149,8 @@ def _sections(source: Source) -> list[_Section]:
             sections.append(_Section(cells[0].lower(), cells[1:], row, []))
         elif sections:
             sections[-1].lines.append((row, cells))
-        else:
-            source.caution(f"Skipped row {row}, which is above the first section.")
+        elif not source.cautions:
+            source.caution(f"Skipped the text above the first section, from row {row}.")
     return sections
 
 
@@ -177,7 +177,7 @@ def _vertex_data(cells: list[str]) -> Data:
     """Read a label, then up to three coordinates, then parameters."""
     data: Data = {"label": cells.pop(0)} if cells else {}
     place = []
-    while cells and (number := to_number(cells[0], ".")) is not None:
+    while cells and len(place) < 3 and (number := to_number(cells[0], ".")) is not None:
         place.append(number)
         del cells[0]
     if len(place) > 1:

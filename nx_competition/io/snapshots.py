@@ -118,8 +118,8 @@ def _window_starts(file: Source, times: pd.Series, window: float | str | None) -
         raise ValueError(f"window={window!r} is not a positive number, alone or with {choices}.")
     length, unit = float(span[1]), span[2] or ""
     if times.dtype.kind != "M":
-        if not unit or (unit in _SECONDS and times.max() < 1e7):  # seconds since some start
-            return _floor(times, times.min(), length * _SECONDS.get(unit, 1))
+        if not unit:
+            return _floor(times, times.min(), length)
         times = _dates_of_numbers(file, times)
     if not unit or (unit in _MONTHS and length % 1):
         raise file.error("its times are dates. Give --window a span, such as 12h, 7d or 1mo.")
@@ -143,11 +143,7 @@ def _dates_of_numbers(file: Source, times: pd.Series) -> pd.Series:
     """Read 20240131, or Unix times in seconds or in their thousandths and so on."""
     if times.between(19000101, 21001231).all():
         return _dates(file, times.astype(str))
-    if not 1e7 <= times.max() < 9e18 or times.min() < 0:
-        raise file.error("its times are not dates. Give --window a plain number.")
-    unit = next(
-        unit
-        for unit, end in zip(("s", "ms", "us", "ns"), (9e9, 9e12, 9e15, 9e18), strict=True)
-        if times.max() < end
-    )
-    return pd.to_datetime(times, unit=unit)
+    for unit, per_second in ("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9):
+        if times.between(1e8 * per_second, 9e9 * per_second).all():
+            return pd.to_datetime(times, unit=unit)
+    raise file.error("its times are not dates. Give --window a plain number, in their unit.")

@@ -1,6 +1,7 @@
 """Tables to cluster: which columns are measurements or categories, and what fills empty cells."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -136,13 +137,15 @@ def _measurements(grid: Grid, column: int, wanted: bool) -> np.ndarray | str:
 
 
 def _categories(grid: Grid, column: int, wanted: bool) -> np.ndarray | str:
-    """Return a column of texts, each in its commonest letter case, or why it is of no use."""
+    """Return a column of texts, each in its commonest spelling, or why it is of no use."""
     cells = grid.texts(column)
+    counts = Counter(cells)
+    folds = {cell: unicodedata.normalize("NFKC", cell).casefold().rstrip(".") for cell in counts}
     spelling: dict[str, str] = {}
-    for cell, _ in Counter(cells).most_common():
+    for cell, _ in counts.most_common():
         # None is often a real answer, and NA a region.
         if not is_missing(cell) or cell.casefold() in ("none", "na"):
-            spelling.setdefault(cell.casefold(), cell)
+            spelling.setdefault(folds[cell], cell)
     if len(spelling) > min(MOST_CATEGORIES, len(cells) / 3) and not wanted:
         return "text"
     if len(spelling) > 10 * MOST_CATEGORIES:
@@ -152,7 +155,7 @@ def _categories(grid: Grid, column: int, wanted: bool) -> np.ndarray | str:
         )
     if len(spelling) < 2 and all(cells) and not wanted:
         return "constant"
-    return np.array([spelling.get(cell.casefold(), "") for cell in cells], object)
+    return np.array([spelling.get(folds[cell], "") for cell in cells], object)
 
 
 def _filled_in(source: Source, values: np.ndarray, headings: list[str]) -> np.ndarray:

@@ -2,17 +2,18 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
+import orjson
 
 from .. import __version__
 from .destination import RESULT_SUFFIXES, check_destination, replacing
 from .exported import Findings, by_attribute, node_attributes
-from .source import PathLike
+from .source import FileError, PathLike
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NEGATIVE = re.compile(r"-([$€£¥]?\d[\d.,]*([eE][+-]?\d+)?( ?[$€£¥%])?)?")
@@ -40,7 +41,7 @@ def write_result(
         raise ValueError(f"{suffix} holds the edges too, but sets of nodes do not. Pass graph=G.")
     with replacing(path) as file:
         if suffix == ".json":
-            file.write(_as_json(result, findings).encode(errors="backslashreplace"))
+            file.write(_as_json(result, findings))
         elif suffix in (".csv", ".tsv"):
             file.write(encode_csv(as_csv(result_rows(findings), suffix)))
         else:
@@ -87,9 +88,7 @@ def encode_csv(text: str) -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
 
 
-def _as_json(result: Any, findings: Findings) -> str:
-    import pandas as pd
-
+def _as_json(result: Any, findings: Findings) -> bytes:
     labels, data = findings.labels, node_attributes(findings.graph)
     names = np.array(findings.columns["node"], object)
     order = np.argsort(labels, kind="stable")
@@ -100,8 +99,10 @@ def _as_json(result: Any, findings: Findings) -> str:
             document[name] = getattr(result, name)
     document["communities"] = [group.tolist() for group in groups]
     columns = findings.columns | (_as_columns(data) if any(data) else {})
-    rows = pd.DataFrame(columns, dtype=object).to_json(
-        orient="records", force_ascii=False, double_precision=15
+    document["nodes"] = list(
+        map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=True)))
     )
-    lines = [f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in document.items()]
-    return "{\n " + ",\n ".join([*lines, f'"nodes": {rows}']) + "\n}\n"
+    try:
+        return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError as error:
+        raise FileError(f"JSON cannot hold a name or an attribute ({error}). Write .csv.") from None

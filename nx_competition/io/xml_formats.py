@@ -48,6 +48,8 @@ def _required(source: Source, element: Element, name: str) -> str:
 
 def _typed(text: str, kind: str) -> Any:
     """Return a value as its declared type, or as text if it is not of that type."""
+    if kind.startswith("vector_") and kind[7:] in _FLOATS:  # graph-tool keeps positions in these.
+        return [_typed(part.strip(), "float") for part in text.split(",")]
     try:
         if kind in _FLOATS:
             return float.fromhex(text) if "x" in text else float(text)  # graph-tool writes hex.

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from matplotlib.colors import to_rgb
 
-from ..detection.report import isolates, labels_of
+from ..detection.report import graph_to_show, isolates, labels_of
 from ..graph import CompetitionGraph, as_graph
 from .layout import community_layout
 from .style import UNOWNED, community_colors
@@ -37,7 +37,7 @@ class Scene:
             if G is not graph and set(as_graph(G, None).nodes) != set(graph.nodes):
                 raise ValueError("The result is of another graph: its nodes are not those of G.")
         else:
-            graph = as_graph(G)
+            graph = graph_to_show(G)
             labels = labels_of(graph, result)
         edge_labels = getattr(result, "edge_labels", None)
         if edge_labels is None:

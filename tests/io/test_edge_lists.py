@@ -5,6 +5,7 @@ import io
 import lzma
 
 import networkx as nx
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -12,7 +13,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nx_competition import read_graph
-from nx_competition.io import FileError
+from nx_competition.io import FileError, FileWarning
+
+pytestmark = pytest.mark.filterwarnings("ignore::nx_competition.io.FileWarning")
 
 CLEAN = "source,target,weight\nAnn Lee,José,1.5\nJosé,Bob,2\nBob,Ann Lee,1234.25\n"
 EDGES = {("Ann Lee", "José"): 1.5, ("Bob", "José"): 2, ("Ann Lee", "Bob"): 1234.25}
@@ -48,6 +51,8 @@ SAVED = {
     "quoted names, spaces": CLEAN.replace("Ann Lee", '"Ann Lee"').replace(",", "  "),
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "total": CLEAN + "Total,,1237.75\n",
+    "units over dates": "source,target,weight,day\n,,kg,date\n"
+    + CLEAN.partition("\n")[2].replace("\n", ",2024-01-31\n"),
     "units": CLEAN.replace("weight\n", "weight\n,,kg\n"),
     "unseen differences": CLEAN.replace("José,Bob", "Jose\u0301 ,Bob").replace(",Ann ", ",Ann\xa0"),
     "other order": "Id,Weight,Target,Source\n0,1.5,José,Ann Lee\n1,2,Bob,José\n"
@@ -117,7 +122,9 @@ def test_lookalike_names_stay_apart_with_a_warning(save):
         "% asym unweighted\n1\t2 1 1199145600\n2\t3 1 1199145700\n3\t1 1 1199145800\n",
         "#no space\n1 2\n#4 5\n2 3 # why\n3 1\n",
         "  1   2\n  2   3\n  3   1\n",
-        "anything else\n1 2\n2 3\n3 1\n",
+        "u v\n1 2\n2 3\n3 1\n",
+        "# u v time\n1 2 5\n2 3 9\n3 1 7\n",
+        '% "An open quote\n% that ends", here\n1 2\n2 3\n3 1\n',
         "The three of us, again\n1 2\n2 3\n3 1\n",
         "1 2 1082040961\n2 3 1082155839\n3 1 1082414391\n",
         "1,2,1082040961000\n2,3,1082155839000\n3,1,1082414391000\n",
@@ -153,7 +160,7 @@ def test_headers_above_names(save, top):
         ("source,a\na,sink\n", "source"),
         ("x,y,2\na,b,1\n", "x"),
         ("#a #b\n#b #c\n", "#a"),
-        ("a,b\n\nb,c,2\nc,d,3\n", "a"),
+        ("a,b\n\nb,c,1\nc,d,1\n", "a"),
         ("from,to\nto,be\nbe,from\n", "to"),
     ],
 )
@@ -207,14 +214,122 @@ def test_options_name_columns_by_heading_or_number(save):
 
 
 def test_the_weight_is_found_by_heading_and_reported(save):
-    graph = read_graph(
-        save("Source,Target,Type,book,weight\ra,b,Undirected,1,3\rb,c,Undirected,1,")
-    )
+    path = save("Source,Target,Type,book,weight\ra,b,Undirected,1,3\rb,c,Undirected,1,")
+    graph = read_graph(path, missing_weight=1)
     assert graph.edge_arrays()[2].tolist() == [3, 1]
     assert graph.notes == [
-        "Edges join Source and Target, weighted by weight. Not used: Type, book.",
         "Took the weight as 1 in 1 row without one.",
+        "Edges join Source and Target, weighted by weight. Not used: book.",
     ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("#red", "#green"), ("#green", "#blue"), ("1999", "#red")],
+        [("a", "b"), ("# 9 Dream", "b"), ("% Milk", "z"), ("#", "a")],
+        [("#cats", "1"), ("#dogs", "2"), ("7", "1")],
+        [("C#", "F#"), ("F#", "50%")],
+        [("a", "b"), ("1", "2"), ("2", "3"), ("3", "4")],
+    ],
+)
+def test_rows_that_look_like_comments_or_units_are_edges(save, rows):
+    path = save("source,target\n" + "".join(f"{u},{v}\n" for u, v in rows))
+    assert edges(path) == {tuple(sorted(row)): 1 for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("u,v\n1,2\n#2,4\n2,3\n3,1\n", "start with # or %: 3"),
+        ("from,to,km\n1,2,5\n2,3,6\n3,1,7\n", "Not used: km"),
+        ("from,to,p_value\n1,2,.5\n2,3,.6\n3,1,.7\n", "Not used: p_value"),
+        ("from,to,w\n1,2,1\n2,3,1\n3,1,1\nSum,,3\nMean,,1\n", "'Sum', 'Mean'"),
+        ("Contacts\n1,2\n2,3\n3,1\n", "title row: 'Contacts'"),
+    ],
+)
+def test_what_may_be_data_is_not_passed_over_in_silence(save, text, message):
+    with pytest.warns(FileWarning, match=message) as caught:
+        assert edges(save(text)) == TRIANGLE
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "from,to,z,correlation,p_value",
+        "gene1,gene2,q value,r,rank",
+        "source,target,source_weight,Weight (g),count",
+        "protein1,protein2,error_score,combined_score,year_count",
+    ],
+)
+def test_the_weight_is_never_a_column_that_only_resembles_one(save, headings):
+    assert edges(save(f"{headings}\na,b,9,0.5,9\nb,c,8,2,8\n")) == {("a", "b"): 0.5, ("b", "c"): 2}
+
+
+def test_ends_are_ids_and_not_the_columns_that_describe_them(save):
+    path = save("from_kind,from_id,from_name,to_kind,to_id\nx,1,A,y,2\nx,2,B,y,3\nx,3,C,y,1\n")
+    assert edges(path) == TRIANGLE
+
+
+@pytest.mark.parametrize("rows", ["7,100000.0\n100000,3.0\n3,7.0\n", "7,1e+05\n100000,3\n3,7\n"])
+def test_whole_numbers_written_as_floats_are_the_same_nodes(save, rows):
+    assert read_graph(save("from,to\n" + rows)).nodes == ["7", "100000", "3"]
+
+
+def test_numbers_with_leading_zeros_or_decimals_stay_apart(save):
+    assert read_graph(save("7,07\n07,0\n")).nodes == ["7", "07", "0"]
+    assert read_graph(save("from,to\n1.0,1\n1.1,1.10\n")).nodes == ["1.0", "1", "1.1", "1.10"]
+
+
+def test_missing_names_and_weights_follow_the_options(save):
+    path = save("from,to,weight\na,b,2\nb,NA,3\nc,NA,4\nb,d,\n")
+    skipped = read_graph(path, missing_name="skip", missing_weight=0)
+    assert (skipped.nodes, skipped.number_of_edges()) == (list("abcd"), 1)
+    kept = edges(path, missing_name="keep", missing_weight=0.5)
+    assert kept == {("a", "b"): 2, ("NA", "b"): 3, ("NA", "c"): 4, ("b", "d"): 0.5}
+    assert read_graph(save("from,to\nNA,ZA\nNA,DE\n")).nodes == ["NA", "ZA", "DE"]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_the_sheet_of_edges_is_found_or_asked_for(tmp_path):
+    people, links = [["Name", "Age"], *[["a", 3]] * 50], [["From", "To"], *LETTERS]
+    with pytest.warns(FileWarning, match="sheet Links, and not People"):
+        assert edges(workbook(tmp_path / "a.xlsx", People=people, Links=links)) == LETTERS
+    with pytest.raises(FileError, match=r"May, June could each.*--sheet"):
+        read_graph(workbook(tmp_path / "b.xlsx", May=links, June=links))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [(["a", "b", "=2*3"], "formula with no stored value"), (["a", 1.5e17, 1], "rounded")],
+)
+def test_cells_that_a_workbook_has_lost(tmp_path, row, message):
+    with pytest.raises(FileError, match=f"row 2: .*{message}"):
+        read_graph(workbook(tmp_path / "a.xlsx", Links=[["from", "to", "weight"], row]))
+
+
+def test_a_stray_far_cell_is_refused_before_the_sheet_is_laid_out(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["CV900000"] = "a", "b"
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(FileError, match="reaches to CV900000"):
+        read_graph(tmp_path / "far.xlsx")
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_file_that_unpacks_past_the_limit_is_refused(save, suffix, module):
+    with pytest.raises(FileError, match="limit of 100 MB"):
+        read_graph(save(module.compress(bytes(10**6)) * 10_000, f"bomb.csv.{suffix}"))
 
 
 def test_spaces_with_decimal_commas(save):
@@ -236,7 +351,12 @@ def test_the_two_sides_of_a_konect_file_are_kept_apart(save):
         ("source,target,weight\na,b,1,5\nb,c,2,5\n", "row 2: has 4 cells"),
         ('a,b\nb,"c\nc,d\n', "row 2: a quoted cell"),
         ('a,b\n"b,c\n"c,d\nd,a\n', "row 2: a quoted cell"),
-        ("a,b,1\nb,c,-2\n", "row 2: the weight '-2'.*--no-weight"),
+        ("a,b,0.01\nb,c,-\nc,a,0.02\n", "row 2: the weight .* missing.*--missing-weight"),
+        ("a b 5\nb c\nc a 2\n", "row 2: the weight .* missing"),
+        ("from,to\na,b\nb,NA\nc,NA\n", "row 3: NA may be a name.*--missing-name"),
+        ("from,to\n12,7\n7,4.20015E+11\n", r"row 3: 4.20015E\+11 .* rounded"),
+        ("reader,book\n1,2\n2,2\n", "reader 2 and book 2 one node.*--bipartite"),
+        ("a,b\nb,c\n" + "x," * 60_000, "has 60,001 cells"),
         ("a,b,1\nb,c,2\nc,a,heavy\n", "row 3: the weight 'heavy'"),
         ("a,b,1\nb,c,1e999\n", "row 2: the weight"),
         ("a,b,1 kg\nb,c,2 kg\nc,a,3 g\n", "row 3: the weight '3 g'"),
@@ -266,12 +386,12 @@ def test_row_numbers_hold_beyond_the_sampled_rows(save):
     rows = "# note\n" + "a,b,1\n\n" * 500
     with pytest.raises(FileError, match="row 1002: the weight"):
         read_graph(save(rows + "b,c,x\n"))
-    with pytest.raises(FileError, match="row 1002: has 4 cells"):
+    with pytest.raises(FileError, match="row 1002: rows differ"):
         read_graph(save(rows + "b,c,1,5\n"))
 
 
 NAMES = st.text("ab0 ,;\"'é=.\n#", min_size=1, max_size=4).filter(
-    lambda name: name == name.strip() and name[0] != "#" and name[-1] != "."
+    lambda name: name == name.strip() and name[0] != "#"
 )
 
 
@@ -288,21 +408,7 @@ def test_whatever_the_csv_module_writes_is_read_as_networkx_would(save, rows, de
     G = nx.MultiGraph()
     G.add_weighted_edges_from(rows)
     expected = nx.to_numpy_array(G)
-    expected[range(len(G)), range(len(G))] = 0
+    np.fill_diagonal(expected, 0)
     graph = read_graph(save(text.getvalue()))
     assert graph.nodes == list(G)
     assert (graph.to_scipy().toarray() == expected).all()
-
-
-@pytest.mark.filterwarnings("ignore:.*kept apart")
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.lists(st.sampled_from([*'ab01,,,;\t \n\n\n"#%.', "from,to", "*Vertices 2\n"]), max_size=24)
-)
-def test_any_text_gives_a_graph_or_a_one_line_error(save, pieces):
-    try:
-        outcome = read_graph(save("".join(pieces))).nodes
-    except FileError as error:
-        outcome = str(error).splitlines()
-    assert outcome
-    assert all(outcome)

@@ -1,3 +1,4 @@
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -5,7 +6,7 @@ import pytest
 import scipy.io
 
 from nx_competition import read_graph
-from nx_competition.io import FileError
+from nx_competition.io import FileError, FileWarning
 
 LESMIS = nx.les_miserables_graph()
 MATRIX = nx.to_numpy_array(LESMIS)
@@ -90,10 +91,35 @@ GML = """Creator "x"\ngraph\n[ node [ id 0 label "a" value 7 ] node [ id 1 label
         ",a,b,c\na\nb,2\nc,0,1\n",
         '"a","b","c"\n0,1,0\n1,0,1\n0,0,0\n',
         "0 2 0\n2 0 1\n0 1 0\n",
+        "1,2,0\n2,1,1\n0,1,1\n",
+        "*Partition p\n*Vertices 3\n1\n2\n2\n*Network n\n*Vertices 3\n*Edges\n1 2 2\n2 3 w 5\n",
+        "# Infomap\n*Vertices\n0 a\n1 b\n2 c\n*Links 2\n# from to flow\n0 1 2\n1 2 1\n",
+        '*Vertices 3\n*Arcs :1 "likes"\n1 2 2 [1-4]\n*Arcs\n2: 2 3\n',
+        "*Vertices 3\n*Edges\n1 2 2\n*Matrix\n0 0 0 0\n0 1 0 1 0\n",
+        "%%MatrixMarket matrix coordinate real general\n% c\n\n3 3 3\n1 2 1,5\n2 1 0,5\n2 3 1\n",
+        "%%MatrixMarket matrix array real symmetric\n3 3\n0\n2\n0\n0\n1\n0\n",
+        "% sym posweighted\n% 2 3 3\n1\t2 2 1199145600\n2\t3\n",
+        "C# F# {'weight': np.float64(2.0), 'color': '#f00'}\nF# Go {'at': date(2020, 1, 1)}\n",
+        "(0, 0) (0, 1) {'weight': 2}\n(0, 1) (1, 1) {}\n",
+        GML.replace("value 7", "x -Inf graphics [ y 1e-05 ]\n# note\n"),
+        GRAPHML.replace('for="edge"', 'for="all"').replace(">1<", "> 0x1p+0 <"),
+        GRAPHML.replace('<node id="b"/>', '<node id="b"><graph>').replace(
+            "</graph></graphml>", "</graph></node></graph></graphml>"
+        ),
+        GRAPHML.replace("<graph ", '<key id="v" attr.type="vector_float"/><graph ').replace(
+            '<node id="a"/>', '<node id="a"><data key="v">1, 2</data><data key="?">x</data></node>'
+        ),
+        ('<?xml version="1.0" encoding="ISO-8859-5"?>' + GRAPHML.replace('"a"', '"Я"')).encode(
+            "iso-8859-5"
+        ),
+        '<gexf><graph><attributes class="edge"><attribute id="0" title="Weight" type="short">'
+        "<default>2</default></attribute></attributes><edges><edge source='a' target='b'/>"
+        "<edge source='b' target='c' start='2020-01-01T00:00'><attvalues>"
+        "<attvalue id='0' value='1'/></attvalues></edge></edges></graph></gexf>",
     ],
 )
 def test_quirks_of_published_files(save, text):
-    assert dense(read_graph(save(text, "graph"))).tolist() == PATH
+    assert dense(read_graph(save(text, "graph"), directed=False)).tolist() == PATH
 
 
 def test_nodes_that_share_a_label_stay_apart(save):
@@ -112,16 +138,27 @@ def test_node_attributes_reach_networkx(save):
     [
         (GEXF[:-30], "not valid GEXF.*line 5"),
         (GML[:-1], "not valid GML"),
-        (GML.replace("0.5", "-1"), "weight -1 of the edge 'a' - 'b'"),
+        (GML.replace("0.5", "Inf"), "weight inf of the edge 'b' - 'a'"),
+        (GML.replace("0.5", "NaN"), "missing.*--missing-weight"),
+        (GML.replace("id 1", "id 0"), "two nodes have the id 0"),
+        (GRAPHML.replace("</graph>", "<hyperedge/></graph>"), "hyperedges"),
         ("*Vertices 2\n*Edges\n1 3\n", "row 3: '3' is not a vertex"),
-        ("*Vertices 2\n*Edges\n1 2 x2\n", "row 3: the weight"),
-        ("*Vertices 900000000\n*Edges\n1 2\n", "announces far more"),
-        ("%%MatrixMarket matrix coordinate real general\n2 3 1\n1 2 1\n", "must be square"),
+        ("*Vertices 2\n*Edges\n1 2 x2\n", "weight 'x2' of the edge"),
+        ("*Vertices 900000000\n*Edges\n1 2\n", "declares 900,000,000 nodes"),
+        ("%%MatrixMarket matrix coordinate real general\n9000000 9000000 0\n", "declares"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 1\n", "not valid Matrix"),
-        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 -1\n", r"-1.0 at \(1, 2\)"),
-        (",a,b,c,d\na,0,1,0,0\nb,1,0,1,1\n", "2 rows do not match"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n0 1 1\n", "row 3: is no place"),
+        ("%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 2 1 1\n", "complex"),
+        (",a,b,c,d\na,0,1,0,0\nb,1,0,1,1\n", "c, d as a row or as a column"),
         (",a,b,c,d\na,0,1,0,0\nb,1,0,1,1\nc,0,1,0,0\ne,0,1,0,0\n", "d, e as a row or as a column"),
-        (",a,b,c\na,0,1,0\nb,1,0,-1\nc,0,1,0\n", "row 3: the weight '-1' in c"),
+        (",a,b,c\na,0,1,0\nb,1,0,yes\nc,0,1,0\n", "row 3: the weight 'yes' in c"),
+        ("% a ring\n4 4\n2 4\n1 3\n2 4\n1 3\n", "METIS is not"),
+        ("3 2 001\n2 5\n1 5 3 7\n2 7\n", "METIS is not"),
+        ("digraph G {\n graph [rankdir=LR]\n a -> b\n}", "DOT is not"),
+        ('{"nodes": [], "links": []}', "JSON is not"),
+        ("c note\np edge 2 1\ne 1 2\n", "DIMACS is not"),
+        ("DL n=2\ndata:\n0 1\n1 0\n", "DL is not"),
+        ("nodedef>name VARCHAR\na\n", "GDF is not"),
     ],
 )
 def test_broken_files_name_the_cause(save, text, message):
@@ -132,3 +169,27 @@ def test_broken_files_name_the_cause(save, text, message):
 def test_a_misnamed_weight_lists_the_attributes(save):
     with pytest.raises(FileError, match="They have value"):
         read_graph(save(GML), weight="strength")
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # igraph's own, on what a format lacks
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("suffix", ["gml", "graphml", "net"])
+def test_files_written_by_igraph(tmp_path, suffix, directed):
+    ends = [(0, 1), (2, 1), (2, 3), (2, 3)]
+    g = igraph.Graph(5, ends, directed, edge_attrs={"weight": [1e-5, 2, -3, 1]})
+    g.vs["name"] = ["a & b", "Zoë", "c", "d", "alone"]
+    g.vs["size"] = [1, float("nan"), float("inf"), 4, 5]
+    g.write(str(tmp_path / f"g.{suffix}"))
+    graph = read_graph(tmp_path / f"g.{suffix}")
+    assert graph.nodes == g.vs["name"]
+    assert graph.is_directed() == directed
+    assert dense(graph) == pytest.approx(g.get_adjacency_sparse("weight").toarray())
+
+
+def test_a_project_gives_its_first_network_with_its_partitions(save):
+    network = "*Network n\n*Vertices 2\n1 a 0.1 0.2\n2 b 0.3 0.4\n*Edges\n1 2\n"
+    with pytest.warns(FileWarning, match="first of its 2 networks"):
+        graph = read_graph(save(f"{network}*Partition side\n*Vertices 2\n5\n6\n{network}"))
+    assert graph.number_of_edges() == 1
+    assert graph.node_attributes["side"] == {"a": 5, "b": 6}
+    assert graph.node_attributes["pos"] == {"a": (0.1, 0.2), "b": (0.3, 0.4)}

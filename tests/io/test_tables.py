@@ -6,6 +6,8 @@ import pytest
 
 from nx_competition.io import FileError, read_known, read_table
 
+pytestmark = pytest.mark.filterwarnings("ignore::nx_competition.io.FileWarning")
+
 FRAME = pd.DataFrame(
     {
         "name": ["Ann", "José", "007", "NA"],
@@ -74,6 +76,35 @@ def test_without_a_header_no_row_is_lost(tmp_path):
         assert (read_table(tmp_path / "t.csv").values == values).all()
 
 
+def test_headings_alone_do_not_make_a_measurement_an_identifier(save):
+    rows = "".join(f"{i / 7},{i % 2},{900 + i},{10115 + 9 * i},{i * i}\n" for i in range(9))
+    assert read_table(save("NO,key,OrderNo,Post code,% sold\n" + rows)).columns == [
+        "NO",
+        "key",
+        "% sold",
+    ]
+
+
+@pytest.mark.parametrize("top", ["% salt,sugar", "# of rooms,price", "# a,b"])
+def test_a_header_may_start_like_a_comment(save, top):
+    table = read_table(save(f"{top}\n1,7\n5,2\n3,3\nTotal,12\nAverage,4\n"))
+    assert table.columns == top.split(",")
+    assert table.values.tolist() == [[1, 7], [5, 2], [3, 3]]
+
+
+def test_money_as_accountants_write_it(save):
+    path = save('who,sum\na,"$1,200"\nb,($300)\nc,-$5\nd,"$12,000"\n')
+    assert read_table(path).values.ravel().tolist() == [1200, -300, -5, 12000]
+
+
+def test_columns_of_a_few_texts_are_categories(save):
+    plans = ["Basic", "basic ", "Basic", "None", "None", "", "Pro", "Pro", "Pro"]
+    rows = [f"{i % 4},{plan},note {i % 8},2024-01-0{i % 2 + 1}" for i, plan in enumerate(plans)]
+    table = read_table(save("\n".join(["x,plan,remark,joined", *rows])))
+    assert list(table.categories) == ["plan"]
+    assert table.categories["plan"].tolist() == ["Basic"] * 3 + plans[3:]
+
+
 def test_years_as_headings(save):
     table = read_table(save("country,2000,2005,2010\nChad,1,2,3\nPeru,4,5,7\nFiji,1,1,1\n"))
     assert table.columns == ["2000", "2005", "2010"]
@@ -90,7 +121,8 @@ def test_options_choose_columns(save):
     ("text", "options", "message"),
     [
         (CLEAN.replace("1.8", "about 2"), {}, "row 3: 'about 2' in height.*--ignore"),
-        (CLEAN, {"columns": ["city"]}, "row 2: 'Rome' in city"),
+        ("0.5,1.5,2.5\n" + "0.1,0.3,0.2\n0.2,0.1,0.4\n", {}, "row 1: .*--header"),
+        ("403,417,466\n" + "0.1,0.3,0.2\n0.2,0.1,0.4\n" * 4, {}, "row 1: .*--header"),
         (CLEAN, {"ignore": ["age"]}, "no one column 'age'.*name, height"),
         ("a,b\nx,y\nx,z\n", {}, "no column of measurements"),
         ("a;b\n1.250;3\n2.500;4\n", {}, "row 2: .*--decimal"),
@@ -107,14 +139,17 @@ NODES = [0, "007", "Ann Lee", "=x"]
 @pytest.mark.parametrize(
     "text",
     [
-        "0,red\n007,NA\n=x,red\n",
-        "node,community,confidence\n0,red,1\n007,NA,1\nAnn Lee,,1\n'=x,red,1\n",
-        "Teams\nGroup;Id;Label\nred;0;a\nNA;007;b\nred;=x;c\n",
-        "person party\n0 red\n007 NA\n=x red\n",
+        "0,red\n007,x\n=x,red\n",
+        "node,community,confidence\n0,red,1\n007,x,1\nAnn Lee,,1\n'=x,red,1\n",
+        "Teams\nGroup;Id;Label\nred;0;a\nx;007;b\nred;=x;c\n",
+        "node,label\n0,red\n007,x\nAnn Lee,NA\n=x,red\n",
+        "node,community,confidence,label\n0,0,1,red\n007,0,1,x\n'=x,1,1,red\n",
+        "Id,Label,modularity_class\n7,0,red\n8,007,x\n9,=x,red\n",
+        "person party\n0 red\n007 x\n=x red\n",
     ],
 )
 def test_known_labels(save, text):
-    assert read_known(save(text), NODES) == {0: "red", "007": "NA", "=x": "red"}
+    assert read_known(save(text), NODES) == {0: "red", "007": "x", "=x": "red"}
 
 
 @pytest.mark.parametrize(
@@ -124,6 +159,7 @@ def test_known_labels(save, text):
         ("Ann Le,red\n0,red\n", "row 1: the graph has no node"),
         ("Ann Le,blue\n0,red\n", "row 1: the graph has no node"),
         ("0,red\n0,blue\n", "row 2: '0' already has the label 'red'"),
+        ("ANN LEIGH,green\n0,red\n007,blue\n", "row 1: the graph has no node"),
         ("0\n007\n", "expected two cells"),
     ],
 )

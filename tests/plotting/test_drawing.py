@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.stats import rankdata
 
 import nx_competition as nxc
 from nx_competition.plotting.style import community_colors
@@ -108,3 +109,58 @@ def test_mistakes_are_named():
         nxc.draw_unfoldings(KARATE, result, classes=[2])
     with pytest.raises(TypeError, match="simulate_particles"):
         nxc.draw_domination(result)
+
+
+def test_nodes_grow_with_their_degree_and_take_given_colours_and_names():
+    ax = nxc.draw(KARATE, [range(20), range(20, 34)], colors=["red", "#00f"], names={1: "East"})
+    nodes, degrees = marks(ax, "nodes"), [degree for _, degree in KARATE.degree]
+    assert (rankdata(nodes.get_widths()) == rankdata(degrees)).all()
+    assert nodes.get_facecolors()[[0, 33], :3].tolist() == [[1, 0, 0], [0, 0, 1]]
+    assert legend(ax) == ["0  (20)", "East  (14)"]
+
+
+@pytest.mark.parametrize("max_nodes", [100, 4000])
+def test_the_best_connected_nodes_of_a_large_graph_are_named(max_nodes):
+    stars = [nx.star_graph([hub, *(f"{hub}{i}" for i in range(200))]) for hub in ("Ann", "Bo")]
+    G = nx.union(*stars)
+    texts = {text.get_text() for text in nxc.draw(G, stars, max_nodes=max_nodes).texts}
+    assert {"Ann", "Bo"} <= texts
+    texts = nxc.draw(G, stars, max_nodes=max_nodes, with_labels=False).texts
+    assert {text.get_text() for text in texts} == {"0", "1"}
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+@pytest.mark.parametrize("size", [(3.4, 3.4), (3.4, 2.1), (9, 6)])
+def test_the_legend_fits_the_figure_and_covers_no_node(size, layout):
+    G = nx.ring_of_cliques(14, 4)
+    figure, ax = plt.subplots(figsize=size, layout=layout)
+    names = [f"Department {c}" for c in range(14)]
+    nxc.draw(G, np.arange(56).reshape(14, 4), ax=ax, names=names)
+    figure.draw_without_rendering()
+    box = ax.get_legend().get_window_extent()
+    assert all(figure.bbox.padded(1).contains(x, y) for x, y in box.corners())
+    assert not box.count_contains(ax.transData.transform(marks(ax, "nodes").get_offsets()))
+
+
+def test_arrows_point_at_targets():
+    D = nx.DiGraph([(0, 1), (2, 1)])
+    ax = nxc.draw(D, [set(D)], pos={0: (0, 0), 1: (10, 0), 2: (10, 10)})
+    rim = marks(ax, "nodes").get_widths()[1] / 2
+    tips = [path.vertices[0] for path in marks(ax, "arrows").get_paths()]
+    assert np.allclose(tips, [(10 - rim, 0), (10, rim)])
+
+
+def test_sides_have_shapes_and_negative_edges_are_dashed():
+    G = nx.Graph([(0, 2, {"weight": -1}), (0, 3, {"weight": 2}), (1, 2, {"weight": 1})])
+    pos = {0: (0, 0), 1: (0, 1), 2: (1, 0), 3: (1, 1)}
+    ax = nxc.draw(nxc.CompetitionGraph(G, bipartite=[0, 1]), [{0, 3}, {1, 2}], pos=pos)
+    assert marks(ax, "nodes").get_offsets().tolist() == [[0, 0], [0, 1]]
+    centres = [path.vertices[:4].mean(axis=0) for path in marks(ax, "squares").get_paths()]
+    assert np.allclose(centres, [(1, 0), (1, 1)])
+    assert np.allclose(marks(ax, "negative").get_segments(), [[(0, 0), (1, 0)]])
+    assert "negative edge" in legend(ax)
+
+
+def test_isolates_are_not_listed_as_communities():
+    G = nx.disjoint_union(nx.path_graph(3), nx.empty_graph(20))
+    assert legend(nxc.draw(G, nxc.compete(G, seed=0))) == ["0  (3)", "isolates  (20)"]

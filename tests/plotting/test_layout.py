@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
 from nx_competition import CompetitionGraph
@@ -36,3 +37,10 @@ def test_colours_are_distinct_and_do_not_depend_on_their_number():
     assert len(np.unique(colors.round(2), axis=0)) == 100
     assert (community_colors(3) == colors[:3]).all()
     assert community_colors(0).shape == (0, 3)
+
+
+def test_many_small_communities_do_not_overlap():
+    sizes = np.r_[300, 100, np.random.default_rng(0).integers(1, 6, 5000)]
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    xy = community_layout(CompetitionGraph(nx.empty_graph(len(labels))), labels)
+    assert KDTree(xy).query(xy, 2)[0][:, 1].min() > 0.8
