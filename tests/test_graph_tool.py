@@ -6,6 +6,7 @@ import pytest
 from entry_points import ENTRY_POINTS
 
 import nx_competition as nxc
+from nx_competition.io import write_result
 
 if "graph_tool" not in os.environ.get("NXC_REQUIRE", ""):
     pytest.importorskip("graph_tool")
@@ -90,3 +91,15 @@ def test_mistakes_are_named():
         nxc.compete(g, weight=g.new_ep("string", val="x"))
     with pytest.raises(TypeError, match="not of a graph from graph-tool"):
         nxc.compete(KARATE).to_graph_tool()
+
+
+def test_properties_survive_files_in_both_directions(tmp_path):
+    g = gt.Graph([(0, 1), (2, 1)], directed=True)
+    g.ep.weight = g.new_ep("double", [0.1, 2])
+    g.vp.pos = g.new_vp("vector<double>", [[i, i / 3] for i in range(3)])
+    g.save(str(tmp_path / "in.graphml"))
+    for graph in g, nxc.read_graph(tmp_path / "in.graphml"):
+        write_result(nxc.compete(graph, seed=0), tmp_path / "out.graphml")
+        back = gt.load_graph(str(tmp_path / "out.graphml"))
+        assert back.get_edges([back.ep.weight]).tolist() == [[0, 1, 0.1], [2, 1, 2]]
+        assert back.vp.y.a.tolist() == [0, 1 / 3, 2 / 3]

@@ -98,6 +98,7 @@ def _draw_profiles(ax: Axes, profiles: list[Profile], sizes: np.ndarray) -> None
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     part = f", in {len(shown)} of {len(profiles)} columns" * (len(shown) < len(profiles))
+    part += f", for {count} of {len(sizes):,} clusters" * (count < len(sizes))
     ax.set_title(f"Medians and commonest values{part}", size=10)
     ax.set_xlabel("Red: high.  Blue: low.  Green: more common than in all rows.", size=8.5)
 

@@ -22,7 +22,7 @@ def features_of(table: Table, scale: bool) -> Features:
     """Return the measurements, standardized if `scale`, and an indicator for each category."""
     columns, origins, logged = [], list(table.columns), []
     for heading, values in zip(table.columns, table.values.T, strict=True):
-        if scale and np.ptp(values):
+        if scale and np.ptp(values) and not np.isin(values, (0, 1)).all():  # 0 or 1 is a category.
             values = values / abs(values).max()  # Squares of huge numbers would overflow.
             if (compressed := _compressed(values)) is not None:
                 values = compressed

@@ -67,13 +67,10 @@ def describe(result: Any, names: Sequence[Any]) -> list[str]:
     table = [_row(result, c, labels == c) for c in communities[:LISTED].tolist()]
     widths = {name: max(len(name), *(len(row[name]) for row in table)) for name in table[0]}
     room = WIDTH - sum(widths.values()) - 2 * len(widths)
-    leaders = best_connected(
-        result.graph, np.where(labels <= communities[:LISTED][-1], labels, -1), 30
-    )
-    lines = [
-        "",
-        "  ".join([*map(str.rjust, widths, widths.values()), "members, best-connected first"]),
-    ]
+    listed = np.where(labels <= communities[:LISTED][-1], labels, -1)
+    leaders = best_connected(result.graph, listed, 30)
+    headings = [name.rjust(width) for name, width in widths.items()]
+    lines = ["", "  ".join([*headings, "members, best-connected first"])]
     for c, row in zip(communities, table, strict=False):
         members = _fit([names[i] for i in leaders[c]], int(sizes[c]), room)
         lines.append("  ".join([*map(str.rjust, row.values(), widths.values()), members]))

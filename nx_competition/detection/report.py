@@ -59,8 +59,9 @@ def isolates(graph: CompetitionGraph, labels: np.ndarray) -> np.ndarray:
 
 def best_connected(graph: CompetitionGraph, labels: np.ndarray, most: int) -> list[np.ndarray]:
     """Return the positions of each community's strongest `most` nodes, strongest first."""
-    order = np.lexsort((-strengths(graph), labels))
-    bounds = np.cumsum(np.bincount(labels + 1, minlength=1)).tolist()
+    owned = np.flatnonzero(labels >= 0)
+    order = owned[np.lexsort((-strengths(graph)[owned], labels[owned]))]
+    bounds = [0, *np.cumsum(np.bincount(labels[owned])).tolist()]
     return [order[a : min(a + most, b)] for a, b in pairwise(bounds)]
 
 

@@ -1,6 +1,7 @@
 """Split delimited text into cells, with Arrow's CSV parser."""
 
 import re
+from array import array
 from collections import Counter
 from typing import Any
 
@@ -13,6 +14,7 @@ from .source import Source
 
 SAMPLE = 200  # rows that decide a file's layout
 MOST_COLUMNS = 50_000
+MOST_UNEVEN = 2 * 10**6  # rows whose length is not the usual one
 MOST_PADDING = 2 * 10**7  # empty cells that may be added to make all rows equally long
 
 _QUOTED = r'"(?:[^"]|"")*+"'
@@ -30,9 +32,12 @@ def split_text(source: Source, text: str, delimiter: str | None) -> tuple[pa.Tab
     text = _without_padding(text, delimiter)
     try:
         table = _parse_ragged(source, text, delimiter, max(widths, key=widths.__getitem__))
-    except pa.ArrowInvalid as error:
+    except pa.ArrowInvalid:
         _check_quotes(source, text, delimiter)
-        raise source.error(f"cannot be split into rows ({str(error)[:80]}).") from None
+        raise source.error(
+            f"has a row of over 16 MB, or over {MOST_UNEVEN:,} rows of another length than the "
+            "first ones. Give all rows the same cells."
+        ) from None
     if '"' in text and len(table) < text.count("\n") + (not text.endswith("\n")):
         _check_quotes(source, text, delimiter)
     return table, delimiter
@@ -66,29 +71,32 @@ def _parse(text: str, delimiter: str, width: int, on_other_width: Any = None) ->
 
 def _parse_ragged(source: Source, text: str, delimiter: str, width: int) -> pa.Table:
     """Parse the rows of the usual `width`, then the others padded to one width, and merge them."""
-    others: list[Any] = []
+    texts: list[str] = []
+    widths, lines = array("i"), array("i")
 
     def set_aside(row: Any) -> str:
-        others.append(row)
-        return "skip"
+        texts.append(row.text)
+        widths.append(row.actual_columns)
+        lines.append(row.number)
+        return "skip" if len(texts) <= MOST_UNEVEN else "error"
 
     if width > MOST_COLUMNS:
         raise source.error(f"has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Use fewer.")
     table = _parse(text, delimiter, width, set_aside)
-    if not others:
+    if not texts:
         return table
-    widest = max(others, key=lambda row: row.actual_columns)
-    width, count = max(width, widest.actual_columns), len(table) + len(others)
+    width, count = max(width, max(widths)), len(table) + len(texts)
     if width > MOST_COLUMNS or (width > 100 and width * count > len(text) + MOST_PADDING):
         raise source.error(
-            f"has {widest.actual_columns:,} cells, unlike the other rows. Write one edge or one "
-            "record in each row.",
-            widest.number,
+            f"has {max(widths):,} cells, unlike the other rows. Write one edge or one record in "
+            "each row.",
+            lines[np.argmax(widths)],
         )
-    padded = "".join(f"{row.text}{delimiter * (width - row.actual_columns)}\n" for row in others)
+    rows = zip(texts, widths, strict=True)
+    padded = "".join(f"{row}{delimiter * (width - own)}\n" for row, own in rows)
     both = pa.concat_tables([table, _parse(padded, delimiter, width)], promote_options="default")
     is_other = np.zeros(count, bool)
-    is_other[[row.number - 1 for row in others]] = True
+    is_other[np.subtract(lines, 1)] = True
     order = np.empty(count, int)
     order[~is_other] = np.arange(len(table))
     order[is_other] = np.arange(len(table), count)

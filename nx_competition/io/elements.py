@@ -86,7 +86,8 @@ def _weight_attributes(source: Source, edge_data: list[Data], weight: Column | b
             raise source.error(f"no edge has the attribute {weight!r} given to --weight. {has}")
         return found
     found = weight_among(held) or [name for name in held if key(name) == "sign"]
-    found = [name for name in found if key(name) == "weight" or _is_numeric(edge_data, name)]
+    exact = [name for name in found if key(name) == "weight"]
+    found = exact or [name for name in found if _is_numeric(edge_data, name)]
     if len(set(map(key, found))) > 1:
         raise source.error(f"{listing(found)} could each be the weight. Choose with --weight.")
     return found

@@ -1,6 +1,7 @@
 """What an export holds: the communities, and the user's own nodes, edges and attributes."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -79,9 +80,10 @@ def node_attributes(graph: CompetitionGraph) -> list[Data]:
 
 
 def _properties(maps: Any, item: Any) -> Data:
-    values = {name: values[item] for name, values in maps.items()}
+    """Return graph-tool's values for a vertex or an edge, with its vectors as lists."""
     return {
-        name: value.a.tolist() if hasattr(value, "a") else value for name, value in values.items()
+        name: list(values[item]) if "vector" in values.value_type() else values[item]
+        for name, values in maps.items()
     }
 
 
@@ -104,7 +106,8 @@ def own_edges(graph: CompetitionGraph) -> Records:
 def _has_own_data(records: Records) -> bool:
     if isinstance(records.directed, np.ndarray) or not isinstance(records.edge_data, list):
         return True
-    return any(len(data) > ("weight" in data) for data in records.edge_data)
+    used = set() if records.weights is None else {"weight"}
+    return any(not used.issuperset(data) for data in records.edge_data)
 
 
 def _edges_of_source(graph: CompetitionGraph) -> Records | None:
@@ -120,21 +123,18 @@ def _edges_of_source(graph: CompetitionGraph) -> Records | None:
         return None
     u, v = (np.array([graph.index.get(edge[end], -1) for edge in edges], int) for end in (0, 1))
     found = edge_positions(graph, u, v)
-    if (
-        (u < 0).any()
-        or (v < 0).any()
-        or len(np.unique(found[found >= 0])) < graph.number_of_edges()
-    ):
+    has_new_nodes = (u < 0).any() or (v < 0).any()
+    if has_new_nodes or len(np.unique(found[found >= 0])) < graph.number_of_edges():
         return None
     data = [edge[2] for edge in edges]
-    name = graph.weight or "weight"
-    if not isinstance(name, str):  # The weights were given as values.
+    name = graph.weight if isinstance(graph.weight, str) else "weight"
+    if not isinstance(graph.weight, str | None) and not any(name in held for held in data):
+        # The weights were given as values, so only the converted graph has them.
         return None
-    try:
-        weights = np.array([1 if d.get(name) is None else d[name] for d in data], float)
-    except (TypeError, ValueError):
-        weights = None
-    return Records(graph.nodes, u, v, weights, G.is_directed(), edge_data=data)
+    records = Records(graph.nodes, u, v, None, G.is_directed(), edge_data=data)
+    with suppress(TypeError, ValueError):  # The run ignored weights that are no numbers.
+        records.weights = np.array([1 if d.get(name) is None else d[name] for d in data], float)
+    return records
 
 
 def edge_positions(graph: CompetitionGraph, u: np.ndarray, v: np.ndarray) -> np.ndarray:
@@ -174,7 +174,6 @@ def _alike(values: dict[int, Any]) -> dict[int, Any]:
     elif all(issubclass(kind, int | np.integer) for kind in types):
         convert = int if max(map(abs, values.values())) < 2**63 else str
     elif all(issubclass(kind, int | float | np.integer | np.floating) for kind in types):
-        convert = (
-            str if any(isinstance(v, int) and abs(v) > 2**53 for v in values.values()) else float
-        )
+        too_long = any(isinstance(value, int) and abs(value) > 2**53 for value in values.values())
+        convert = str if too_long else float
     return dict(zip(values, map(convert, values.values()), strict=True))

@@ -221,14 +221,16 @@ def _is_empty(column: pa.ChunkedArray) -> bool:
     return not (matches(column[:SAMPLE], r"\S").any() or filled(column.drop_null()).any())
 
 
+def typed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return a column as numbers if it holds only plain ones, or else as text: 007 is text."""
+    cells = tidy(column)
+    if not matches(cells, rf"^({_PLAIN_NUMBER}|NA|NaN|n/a|)$").all():
+        return cells
+    kind = pa.float64() if matches(cells, "[.eE]").any() else pa.int64()
+    return pc.cast(pc.if_else(matches(cells, r"\d"), cells, None), kind)
+
+
 def typed_rows(table: pa.Table) -> list[dict[str, Any]]:
-    """Return the filled cells of each row. Columns of plain numbers become numbers: 007 is text."""
-    columns = []
-    for column in table.columns:
-        cells = tidy(column)
-        if matches(cells, rf"^({_PLAIN_NUMBER}|NA|NaN|n/a|)$").all():
-            kind = pa.float64() if matches(cells, "[.eE]").any() else pa.int64()
-            cells = pc.cast(pc.if_else(matches(cells, r"\d"), cells, None), kind)
-        columns.append(cells)
-    rows = pa.table(columns, table.column_names).to_pylist()
+    """Return the filled cells of each row, by heading."""
+    rows = pa.table(list(map(typed, table.columns)), table.column_names).to_pylist()
     return [{name: cell for name, cell in row.items() if cell not in (None, "")} for row in rows]

@@ -75,6 +75,13 @@ class _Network:
             first_feature = float(section.arguments[0])
             self.first_side = sum(float(node) < first_feature for node in self.nodes)
 
+    def add_attribute(self, name: str, section: _Section) -> None:
+        if len(section.lines) != len(self.nodes):
+            self.source.notes.append(f"Left out {name}, which is not of these vertices.")
+            return
+        for data, (_, cells) in zip(self.nodes.values(), section.lines, strict=True):
+            data[name] = _number(cells[0])
+
     def read_matrix(self, section: _Section) -> None:
         ids = list(self.nodes)
         down, across = ids[: self.first_side or None], ids[self.first_side :]
@@ -93,10 +100,10 @@ class _Network:
 def read_pajek(source: Source, options: Options) -> Records:
     """Read the first network, with a project's partitions and vectors as node attributes."""
     network = _Network(source)
-    columns: dict[str, list[Any]] = {}
+    per_vertex: dict[str, _Section] = {}
     for owner, section in _first_network(source):
         if owner:
-            columns[owner] = [_number(cells[0]) for _, cells in section.lines]
+            per_vertex[owner] = section
         elif section.name == "*vertices":
             network.read_vertices(section)
         elif section.name in _LINKS:
@@ -107,12 +114,8 @@ def read_pajek(source: Source, options: Options) -> Records:
             raise source.error(f"{section.name} sections are not read. Remove it.", section.row)
     if not (network.nodes or network.edges):
         raise source.error("has no vertices. If it is not Pajek, name its --format.")
-    for name, values in columns.items():
-        if len(values) != len(network.nodes):
-            source.notes.append(f"Left out {name}, which is not of these vertices.")
-            continue
-        for data, value in zip(network.nodes.values(), values, strict=True):
-            data[name] = value
+    for name, section in per_vertex.items():
+        network.add_attribute(name, section)
     directed = None if None in network.directed else np.array(network.directed, bool)
     records = from_elements(source, options, network.nodes, network.edges, directed)
     if network.first_side:
@@ -176,7 +179,7 @@ def _parameters(cells: list[str]) -> Data:
 def _vertex_data(cells: list[str]) -> Data:
     """Read a label, then up to three coordinates, then parameters."""
     data: Data = {"label": cells.pop(0)} if cells else {}
-    place = []
+    place: list[float] = []
     while cells and len(place) < 3 and (number := to_number(cells[0], ".")) is not None:
         place.append(number)
         del cells[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from .destination import replacing
 from .exported import Findings, free_name
-from .grid import Grid
+from .grid import Grid, typed
 from .numbers import is_number
 from .source import FileError
 from .tables import Table
@@ -52,10 +52,13 @@ def _extended_workbook(table: Table, findings: Findings) -> Any:
     import openpyxl
 
     grid = table.grid
-    with warnings.catch_warnings(action="ignore"):  # These are about styles.
-        # A formula would lose its stored value, so the value takes its place.
-        book = openpyxl.load_workbook(io.BytesIO(grid.source.data), data_only=True)
-    sheet = book[grid.source.sheet]
+    try:
+        with warnings.catch_warnings(action="ignore"):  # These are about styles.
+            # A formula would lose its stored value, so the value takes its place.
+            book = openpyxl.load_workbook(io.BytesIO(grid.source.data), data_only=True)
+        sheet = book[grid.source.sheet]
+    except (LookupError, OSError, SyntaxError, TypeError, ValueError) as error:
+        raise grid.source.error(f"its formatting cannot be copied ({error}). Write .csv.") from None
     for i, heading in enumerate(_headings(grid, findings)):
         if heading != grid.unique_heading(i):
             sheet.cell(grid.header_line, grid.offset + i + 1).value = heading
@@ -74,16 +77,19 @@ def _new_workbook(table: Table, findings: Findings) -> Any:
     book = openpyxl.Workbook()
     if len(table.grid) >= 2**20 or table.grid.width > 16_000:
         raise FileError("A worksheet holds 1,048,576 rows and 16,384 columns. Write .csv.")
-    for column, (heading, values) in enumerate(sheet_columns(table, findings).items(), 1):
-        if column <= table.grid.width and table.grid.unique_heading(column - 1) in table.columns:
-            values = _as_numbers(table.grid.numbers(column - 1), values)
-        for row, value in enumerate([heading, *values], 1):
-            _put(book.active, row, column, value)
+    for i, (heading, values) in enumerate(sheet_columns(table, findings).items()):
+        cells = _with_numbers(table, i, values) if i < table.grid.width else values
+        for row, value in enumerate([heading, *cells], 1):
+            _put(book.active, row, i + 1, value)
     return book
 
 
-def _as_numbers(numbers: np.ndarray, texts: list[str]) -> list[Any]:
-    return [n if is_number(text) else text for n, text in zip(numbers.tolist(), texts, strict=True)]
+def _with_numbers(table: Table, column: int, texts: list[str]) -> list[Any]:
+    """Return the cells of a measurement, or of any column of plain numbers, as numbers."""
+    grid = table.grid
+    measured = grid.unique_heading(column) in table.columns
+    values = grid.numbers(column).tolist() if measured else typed(grid.table[column]).to_pylist()
+    return [value if is_number(text) else text for value, text in zip(values, texts, strict=True)]
 
 
 def _put(sheet: Any, row: int, column: int, value: Any) -> Any:

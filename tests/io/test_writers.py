@@ -217,3 +217,10 @@ def test_the_graph_of_a_released_result_still_opens_whole(suffix, read):
         assert dict(back.nodes(data=name)) == dict(expected.nodes(data=name, default="lost"))
     for node, data in back.nodes(data=True):
         assert (data.get("pos") or place(data)) == place(expected.nodes[node])
+
+
+def test_weights_that_the_run_ignored_are_still_exported(tmp_path):
+    nx.write_gml(nx.karate_club_graph(), tmp_path / "in.gml")
+    write_result(nxc.compete(nxc.read_graph(tmp_path / "in.gml", weight=None)), tmp_path / "a.gexf")
+    write_result(nxc.compete(nx.karate_club_graph(), weight=None), tmp_path / "b.gexf")
+    assert [nx.read_gexf(tmp_path / f"{name}.gexf").size("weight") for name in "ab"] == [231, 231]
