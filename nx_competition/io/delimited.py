@@ -17,7 +17,7 @@ MOST_COLUMNS = 50_000
 MOST_UNEVEN = 2 * 10**6  # rows whose length is not the usual one
 MOST_PADDING = 2 * 10**7  # empty cells that may be added to make all rows equally long
 
-_QUOTED = r'"(?:[^"]|"")*+"'
+_QUOTED = r'"(?>[^"]*(?:""[^"]*)*)"'
 _SPACES_AND_DECIMAL_COMMA = re.compile(r"\S+\s+\S+\s+-?\d+,\d+")
 
 
@@ -117,7 +117,7 @@ def _check_quotes(source: Source, text: str, delimiter: str) -> None:
 
 def _without_open_quotes_in_comments(text: str) -> str:
     """Remove the quotation marks of opening comment lines that do not close them."""
-    top = re.match(r"(?:(?:[#%].*)?\n)*+", text)[0]  # type: ignore[index]
+    top = re.match(r"(?:(?:[#%].*)?\n)*", text)[0]  # type: ignore[index]
     if '"' not in top:
         return text
     lines = (line.replace('"', "") if line.count('"') % 2 else line for line in top.split("\n"))

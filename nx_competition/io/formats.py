@@ -60,7 +60,7 @@ def find_format(source: Source) -> str | None:
 
 def _is_metis(source: Source, start: str) -> bool:
     """Say whether the counts of nodes and edges are followed by a line for each node."""
-    counts = r"(?:%.*\n)*+ *(\d{1,12})[ \t]+(\d{1,12})(?:[ \t]+([01]{1,3})(?:[ \t]+\d+)?)?[ \t]*\n"
+    counts = r"(?:%.*\n)* *(\d{1,12})[ \t]+(\d{1,12})(?:[ \t]+([01]{1,3})(?:[ \t]+\d+)?)?[ \t]*\n"
     header = re.match(counts, start)
     if header is None or source.text.count("\n") > int(header[1]) + start.count("%") + 10:
         return False

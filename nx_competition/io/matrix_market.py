@@ -14,7 +14,7 @@ from .records import Options, Records
 from .source import Source
 
 _HEADER = re.compile(
-    r"\s*+%+MatrixMarket +matrix +(coordinate|array) +(\w+) +([\w-]+).*\n(?:[ \t]*+(?:%.*)?\n)*+"
+    r"\s*+%+MatrixMarket +matrix +(coordinate|array) +(\w+) +([\w-]+).*\n(?>(?:[ \t]*+(?:%.*)?\n)*)"
     r"[ \t]*(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+(\d{1,18}))?[ \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -20,6 +20,7 @@ _DIRECTED = {"*arcs": True, "*arcslist": True, "*edges": False, "*edgeslist": Fa
 _LINKS = {*_DIRECTED, "*links", "*bipartite"}
 _PER_VERTEX = {"*partition", "*vector", "*permutation", "*cluster", "*hierarchy"}
 _SHAPES = {"ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman"}
+_COLORS = {"ic", "bc", "lc"}  # the parameters of a vertex whose values are words
 
 
 class _Section(NamedTuple):
@@ -148,6 +149,8 @@ def _sections(source: Source) -> list[_Section]:
         )
         if not cells or cells[0].startswith(("%", "#")):
             continue
+        if not quoted and sections and sections[-1].name == "*vertices" and _is_spaced_name(cells):
+            cells[1:] = [" ".join(cells[1:])]
         if cells[0].startswith("*"):
             sections.append(_Section(cells[0].lower(), cells[1:], row, []))
         elif sections:
@@ -155,6 +158,13 @@ def _sections(source: Source) -> list[_Section]:
         elif not source.cautions:
             source.caution(f"Skipped the text above the first section, from row {row}.")
     return sections
+
+
+def _is_spaced_name(cells: list[str]) -> bool:
+    """Say whether a vertex has a name of several words, without quotation marks or parameters."""
+    rest = [cell.lower() for cell in cells[2:]]
+    worded = all(cell[0].isalpha() for cell in rest) and not {*_SHAPES, *_COLORS} & set(rest)
+    return cells[0].isdecimal() and bool(rest) and worded
 
 
 def _is_relation(section: _Section) -> bool:

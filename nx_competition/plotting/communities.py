@@ -72,7 +72,7 @@ def draw(
     scene = Scene.of(G, result, names, colors)
     mapped = len(scene.graph) > max_nodes and pos is None
     if mapped and not scene.largest(1):
-        raise ValueError("No node has an owner, so there is no community to map.")
+        raise ValueError("Every node is unowned or an isolate, so there is no community to map.")
     xy = None if mapped else scene.positions(pos)
     ax = new_axes() if ax is None else ax
     if xy is None:

@@ -193,3 +193,8 @@ def test_a_project_gives_its_first_network_with_its_partitions(save):
     assert graph.number_of_edges() == 1
     assert graph.node_attributes["side"] == {"a": 5, "b": 6}
     assert graph.node_attributes["pos"] == {"a": (0.1, 0.2), "b": (0.3, 0.4)}
+
+
+def test_pajek_names_with_spaces_need_no_quotation_marks(save):
+    graph = read_graph(save("*Vertices 3\n1 Ann Lee\n2 Bo ic Red\n3 Cy box\n*Edges\n1 2\n"))
+    assert graph.nodes == ["Ann Lee", "Bo", "Cy"]
