@@ -191,9 +191,8 @@ def _gexf(net: _Network) -> Iterator[str]:
             yield '<viz:position x="{}" y="{}" z="0.0"/>'.format(*net.places[i])
         yield "</node>\n"
     yield "</nodes>\n<edges>\n"
-    for e, (u, v, weight, values, kind) in enumerate(
-        _edge_rows(net, template, ' type="undirected"')
-    ):
+    rows = _edge_rows(net, template, ' type="undirected"')
+    for e, (u, v, weight, values, kind) in enumerate(rows):
         yield (
             f'<edge id="{e}" source="{u}" target="{v}" weight="{weight}"{kind}>'
             f"<attvalues>{values}</attvalues></edge>\n"
@@ -212,18 +211,15 @@ def _graphml(net: _Network) -> Iterator[str]:
         for i, (name, held) in enumerate(attributes.items()):
             yield key(f"{owner[0]}{i}", owner, _escape(name), _type(held))
     yield f'<graph edgedefault="{_direction(net)}">\n'
-    for i, values in enumerate(
-        _values(net.node_attributes, len(net.ids), '<data key="n{}">{}</data>')
-    ):
+    markup = _values(net.node_attributes, len(net.ids), '<data key="n{}">{}</data>')
+    for i, values in enumerate(markup):
         yield f'<node id="{net.ids[i]}"><data key="label">{net.labels[i]}</data>{values}'
-        for name, value in zip(
-            "rgbxy", net.colors[i] + (net.places[i] if net.places else []), strict=False
-        ):
+        place = net.places[i] if net.places else []
+        for name, value in zip("rgbxy", [*net.colors[i], *place], strict=False):
             yield f'<data key="{name}">{value}</data>'
         yield "</node>\n"
-    for u, v, weight, values, kind in _edge_rows(
-        net, '<data key="e{}">{}</data>', ' directed="false"'
-    ):
+    rows = _edge_rows(net, '<data key="e{}">{}</data>', ' directed="false"')
+    for u, v, weight, values, kind in rows:
         yield (
             f'<edge source="{u}" target="{v}"{kind}><data key="weight">{weight}</data>{values}'
             "</edge>\n"

@@ -99,9 +99,8 @@ def _as_json(result: Any, findings: Findings) -> bytes:
             document[name] = getattr(result, name)
     document["communities"] = [group.tolist() for group in groups]
     columns = findings.columns | (_as_columns(data) if any(data) else {})
-    document["nodes"] = list(
-        map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=True)))
-    )
+    rows = zip(*columns.values(), strict=True)
+    document["nodes"] = list(map(dict, map(zip, repeat(columns), rows)))
     try:
         return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY)
     except orjson.JSONEncodeError as error:
