@@ -67,7 +67,7 @@ def _is_small_square(grid: Grid) -> bool:
     numbers = [[to_number(cell.replace(",", "."), ".") for cell in row] for row in grid.head[-n:]]
     square = np.array(numbers, float)
     diagonal = set(square.diagonal())
-    if np.isnan(square).any() or (n < 3 and diagonal != {0}):
+    if not np.isfinite(square).all() or (n < 3 and diagonal != {0}):
         return False
     similarities = len(diagonal) == 1 and np.allclose(square, square.T)
     no_names = (square[:, :2] % 1).any() or np.isin(square, (0, 1)).all()

@@ -10,33 +10,29 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from .headings import key
-from .source import Source, listing
+from .source import FileError, Source, listing
 
 MOST_CELLS = 2 * 10**7  # from A1 to a sheet's last row and column
+
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError
 
 Rows = list[list[str]]
 
 
 def read_worksheet(source: Source, is_header: Callable[[list[str]], bool]) -> pa.Table:
     """Return the sheet that holds the table, from A1 on, and set ``source.sheet`` to its name."""
+    file = io.BytesIO(source.data)
     try:
         _check_size(source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        book = CalamineWorkbook.from_filelike(file)
         sheets = {
             name: _rows(book, name, source.decimal or ".")
             for name in book.sheet_names
             if source.sheet is None or key(name) == key(source.sheet)
         }
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        OSError,
-        EOFError,
-        RuntimeError,
-    ) as error:
-        if isinstance(error, OSError) and error.filename:
-            raise
+    except FileError:
+        raise
+    except _DAMAGE as error:
         raise source.error(f"is not an Excel workbook ({error}). Save it again as .xlsx.") from None
     if not sheets:
         names = listing(book.sheet_names)
