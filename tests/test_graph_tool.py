@@ -102,4 +102,4 @@ def test_properties_survive_files_in_both_directions(tmp_path):
         write_result(nxc.compete(graph, seed=0), tmp_path / "out.graphml")
         back = gt.load_graph(str(tmp_path / "out.graphml"))
         assert back.get_edges([back.ep.weight]).astype(float).tolist() == [[0, 1, 0.1], [2, 1, 2]]
-        assert back.vp.y.a.tolist() == [0, 1 / 3, 2 / 3]
+        assert back.vp.y.a.astype(float).tolist() == [0, 1 / 3, 2 / 3]

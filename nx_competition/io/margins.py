@@ -177,6 +177,7 @@ def skip_units(grid: Grid, names: tuple[int, ...] = ()) -> None:
     pairs = [(cell, numeric[i] and i not in names) for i, cell in enumerate(first)]
     units = sum(is_name(cell) for cell, over_numbers in pairs if over_numbers)
     named = any(cell for cell, over_numbers in pairs if not over_numbers)
-    if units > named and not any(map(is_number, first)):
+    unitless = set(first) == {"", "-"}
+    if unitless or (units > named and not any(map(is_number, first))):
         grid.source.caution(f"Skipped a second header row: {listing(filter(None, first), 3)}.")
         grid.drop([0])

@@ -53,6 +53,7 @@ SAVED = {
     "total": CLEAN + "Total,,1237.75\n",
     "units over dates": "source,target,weight,day\n,,kg,date\n"
     + CLEAN.partition("\n")[2].replace("\n", ",2024-01-31\n"),
+    "no unit": CLEAN.replace("weight\n", "weight\n,,-\n"),
     "units": CLEAN.replace("weight\n", "weight\n,,kg\n"),
     "unseen differences": CLEAN.replace("José,Bob", "Jose\u0301 ,Bob").replace(",Ann ", ",Ann\xa0"),
     "other order": "Id,Weight,Target,Source\n0,1.5,José,Ann Lee\n1,2,Bob,José\n"
