@@ -52,8 +52,9 @@ def explain_particle(scene: Scene, frame: Frame, k: int, preference: float) -> s
     if move.kind == "reanimation":
         jump = f"<p>{_who(k)} was exhausted on {origin}, so it jumped to {target}. {outcome}</p>"
         heads = ["Could jump to", "Nodes", "Chance of each (eq. 9)"]
-        where = "any node: it owned none" if move.landless else "its own territory"
-        return jump + _table(heads, [[where, str(move.choices), _percent(1 / move.choices)]], None)
+        where = "its own territory" if move.territory_size else "any node: it owned none"
+        choices = move.territory_size or len(nodes)
+        return jump + _table(heads, [[where, str(choices), _percent(1 / choices)]], None)
 
     neighbors = move.origin.neighbors
     taken = [cell.index for cell in neighbors].index(walker.node)
@@ -64,7 +65,7 @@ def explain_particle(scene: Scene, frame: Frame, k: int, preference: float) -> s
     shown, rest = [taken, *likeliest[:room]], likeliest[room:]
     shown.sort(key=lambda i: -chances[i, 2])
     rows = [
-        [_name(neighbors[i].coordinate), f"{move.levels[i]:.2f}", *map(_percent, chances[i])]
+        [_name(neighbors[i].coordinate), f"{move.visits[i] / move.totals[i]:.2f}", *map(_percent, chances[i])]
         for i in shown
     ]
     if rest:

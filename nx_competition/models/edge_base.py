@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import mesa
 import numpy as np
 
 from ..dynamics import EdgeSimulation
@@ -10,14 +9,18 @@ from ..dynamics.flows import NO_FLOW, flow_settings
 from ..dynamics.starts import starting_population
 from ..dynamics.stopping import FlowStop
 from ..dynamics.unfolding import strongest
-from ..runtime import Seed
 from .base import GraphModel
 
 
 def subordination(flow: np.ndarray) -> np.ndarray:
-    """Return each class's rivals' share of one edge's flow, or 1/K if the edge is idle. Eq. 5."""
-    total = flow.sum()
-    return 1 - flow / total if total > NO_FLOW else np.full(len(flow), 1 / len(flow))
+    """Return the share of each edge's flow that each class's rivals have. Eq. 5.
+
+    Classes lie along the last axis. An idle edge gives 1/K. The paper also gives 1/K while any one
+    class has no flow on the edge, so that a class could not defend what it holds alone.
+    """
+    total = flow.sum(axis=-1, keepdims=True)
+    rivals = 1 - flow / np.maximum(total, NO_FLOW)
+    return np.where(total > NO_FLOW, rivals, 1 / flow.shape[-1])
 
 
 class EdgeModel(GraphModel):
@@ -25,52 +28,43 @@ class EdgeModel(GraphModel):
 
     Attributes
     ----------
-    population : numpy.ndarray of shape (nodes, classes)
-        Each class's distribution over the nodes.
+    population, earlier_population : numpy.ndarray of shape (nodes, classes)
+        Each class's distribution over the nodes, now and a step earlier.
     offered, flow, earlier_flow : numpy.ndarray of shape (edges, classes)
         The part of each class that set out over each edge in the last step, the part that got
         across, and the same for the step before. Rows follow ``graph.edge_arrays()``.
-    datacollector : mesa.DataCollector
-        ``average_domination`` and ``territory_sizes``, at t = 0 and after every step.
     """
 
-    def __init__(
-        self,
-        G: Any,
-        classes: int,
-        competition: float | None,
-        steps: int | None,
-        start: Any,
-        order: int,
-        weight: Any,
-        rng: Seed,
+    def _start_classes(
+        self, classes: int, competition: float | None, order: int, start: Any, steps: int | None
     ) -> None:
-        super().__init__(G, weight, rng)
         self.classes, self.competition, self.order = flow_settings(
             self.graph, classes, competition, order
         )
         self.population = starting_population(self.graph, self.classes, start, self.rng)
+        self.earlier_population = self.population
         shape = self.graph.number_of_edges(), self.classes
         self.offered, self.flow, self.earlier_flow = np.zeros((3, *shape))
         self._stop = FlowStop(steps)
         self.running = not self._stop.reached(0, self.flow)
-        self.datacollector = mesa.DataCollector(
-            {name: name for name in ("average_domination", "territory_sizes")}
-        )
-        self.datacollector.collect(self)
 
-    def _end_step(self, offered: np.ndarray, flow: np.ndarray) -> None:
-        self.offered, self.flow, self.earlier_flow = offered, flow, self.flow
+    def _end_step(self, population: np.ndarray, offered: np.ndarray, flow: np.ndarray) -> None:
+        self.earlier_population = self.population
+        self.earlier_flow = self.flow
+        self.population = population
+        self.offered = offered
+        self.flow = flow
         self.t += 1
         if self._stop.reached(self.t, self.flow):
             self.running = False
-        self.datacollector.collect(self)
+        self._collect()
 
     @property
     def average_domination(self) -> float:
         """The counterpart of R(t): the mean, over edges, of the highest share. 1/K without flow."""
-        total, highest = self.flow.sum(axis=1), self.flow.max(axis=1)
-        shares = np.divide(highest, total, np.full(len(total), 1 / self.classes), where=total > 0)
+        total = self.flow.sum(axis=1)
+        shares = np.full(len(total), 1 / self.classes)
+        np.divide(self.flow.max(axis=1), total, out=shares, where=total > 0)
         return float(shares.sum() / max(len(shares), 1))
 
     @property

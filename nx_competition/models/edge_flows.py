@@ -1,14 +1,16 @@
 """Edge domination with edges as agents: the deterministic system of section 2.3 of its paper."""
 
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, ClassVar
 
 import numpy as np
 from mesa.discrete_space import FixedAgent
 
 from ..dynamics.flows import NO_FLOW
 from ..dynamics.starts import walking_weights
+from ..dynamics.unfolding import strongest
 from ..runtime import Seed
-from .base import Node
+from .base import Collect, Node, agent_classes
 from .edge_base import EdgeModel, subordination
 
 
@@ -22,12 +24,15 @@ class Edge(FixedAgent):
 
     def __init__(self, model: "EdgeFlowModel", ends: tuple[Node, Node], weight: float) -> None:
         super().__init__(model)
-        self.cell, self.ends, self.weight = ends[0], ends, weight
+        self.cell = ends[0]
+        self.ends = ends
+        self.weight = weight
+        self.index = len(model.edges)  # its row in the model's arrays
         self.offered, self.flow = np.zeros((2, model.classes))
 
     def survival_chances(self) -> np.ndarray:
-        """Return the part of each class that gets across: less where rivals hold us. Eq. 4."""
-        return 1 - self.model.competition * subordination(self.flow)
+        """Return the part of each class that gets across: less where its rivals lead. Eq. 4."""
+        return 1 - self.model.competition * self.model.subordination[self.index]
 
     def offer(self, node: Node) -> np.ndarray:
         """Return how much of each class at `node` sets out over this edge. Eq. 4."""
@@ -36,11 +41,26 @@ class Edge(FixedAgent):
     def step(self) -> None:
         """Take what each end offers, absorb some, and deliver the rest to the other end. Eq. 3."""
         u, v = self.ends
-        forth, back = self.offer(u), self.offer(v)
-        self.offered, survival = forth + back, self.survival_chances()
-        self.model.arrived[v.index] += forth * survival
-        self.model.arrived[u.index] += back * survival
+        from_u = self.offer(u)
+        from_v = self.offer(v)
+        self.offered = from_u + from_v
+        survival = self.survival_chances()
+        self.model.arrived[v.index] += from_u * survival
+        self.model.arrived[u.index] += from_v * survival
         self.flow = self.offered * survival
+
+    @property
+    def nodes(self) -> tuple[Hashable, Hashable]:
+        return self.ends[0].coordinate, self.ends[1].coordinate
+
+    @property
+    def owner(self) -> int:
+        """The class with the most flow, or -1. Eq. 1."""
+        return int(strongest(self.flow[None])[0][0])
+
+    @property
+    def total_flow(self) -> float:
+        return float(self.flow.sum())
 
 
 class EdgeFlowModel(EdgeModel):
@@ -50,8 +70,8 @@ class EdgeFlowModel(EdgeModel):
     ----------
     G, classes, competition, steps, start, order, weight
         As in `simulate_edge_domination`.
-    rng : int, random generator or None, default=None
-        As its `seed`.
+    rng, truth, collect
+        See `GraphModel`. An agent's row holds its ``edge``, ``owner`` and total ``flow``.
     agent : type, default=Edge
         A subclass of `Edge` with rules of your own.
 
@@ -59,9 +79,11 @@ class EdgeFlowModel(EdgeModel):
     ----------
     edges : list of Edge
         In the order of ``graph.edge_arrays()``.
-    population, offered, flow, earlier_flow, datacollector
+    population, offered, flow, earlier_population, earlier_flow
         See `EdgeModel`.
     """
+
+    agent_columns: ClassVar = {"edge": "nodes", "owner": "owner", "flow": "total_flow"}
 
     def __init__(
         self,
@@ -75,19 +97,32 @@ class EdgeFlowModel(EdgeModel):
         weight: Any = "weight",
         rng: Seed = None,
         agent: type[Edge] = Edge,
+        truth: Any = None,
+        collect: Collect = "model",
     ) -> None:
-        super().__init__(G, classes, competition, steps, start, order, weight, rng)
+        super().__init__(G, weight, rng, truth)
+        self._start_classes(classes, competition, order, start, steps)
+        self.agent_classes = agent_classes(agent, Edge, self.classes)
+        if len(set(self.agent_classes)) > 1:
+            raise ValueError(
+                "Every Edge carries all the classes, so a contest has one kind of Edge. To race "
+                "two rules, let survival_chances treat the classes differently."
+            )
+        self.edges: list[Edge] = []
         u, v, weights = self.graph.edge_arrays()
-        rows = zip(u.tolist(), v.tolist(), walking_weights(weights).tolist(), strict=True)
-        self.edges = [agent(self, (self.cells[i], self.cells[j]), w) for i, j, w in rows]
+        for i, j, w in zip(u.tolist(), v.tolist(), walking_weights(weights).tolist(), strict=True):
+            ends = self.cells[i], self.cells[j]
+            self.edges.append(self.agent_classes[0](self, ends, w))
+        self._start_collecting(collect)
 
     def step(self) -> None:
         """Every edge carries its flows; then each class is scaled back to its full size. Eq. 3."""
+        self.subordination = subordination(self.flow)
         self.arrived = np.zeros_like(self.population)
         self.agents.do("step")
         survivors = self.arrived.sum(axis=0)
-        self.population = self.arrived / np.where(survivors > NO_FLOW, survivors, np.inf)
         self._end_step(
-            np.reshape([edge.offered for edge in self.edges], self.flow.shape),
-            np.reshape([edge.flow for edge in self.edges], self.flow.shape),
+            population=self.arrived / np.where(survivors > NO_FLOW, survivors, np.inf),
+            offered=np.reshape([edge.offered for edge in self.edges], self.flow.shape),
+            flow=np.reshape([edge.flow for edge in self.edges], self.flow.shape),
         )

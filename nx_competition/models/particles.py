@@ -1,9 +1,11 @@
 """Particle competition, with particles as agents. Equations are from Silva & Zhao (2012)."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import Any, ClassVar, NamedTuple
 
-import mesa
 import numpy as np
 from mesa.discrete_space import CellAgent
 
@@ -12,7 +14,14 @@ from ..dynamics import particles as fast
 from ..dynamics.starts import linked_nodes, reachable, starting_nodes
 from ..dynamics.stopping import ParticleStop
 from ..runtime import Seed
-from .base import GraphModel, Node, pick
+from .base import Collect, GraphModel, Node, agent_classes
+from .partition import Partition
+
+
+def sample(chances: Sequence[float], uniform: float) -> int:
+    """Return a position drawn by `chances`, given a `uniform` random number from 0 to 1."""
+    cumulative = list(accumulate(chances))
+    return bisect_left(cumulative, uniform * cumulative[-1])
 
 
 class ContestedNode(Node):
@@ -20,7 +29,17 @@ class ContestedNode(Node):
 
     visits: list[float]  # eq. 3
     total: float
-    owner: "Particle | None" = None
+    partition: Partition  # the model's, which is told of every change of owner
+    _owner: "Particle | None" = None
+
+    @property
+    def owner(self) -> "Particle | None":
+        return self._owner
+
+    @owner.setter
+    def owner(self, particle: "Particle | None") -> None:
+        self._owner = particle
+        self.partition.move(self.index, -1 if particle is None else particle.number)
 
     def level(self, particle: "Particle") -> float:
         """Return the particle's share of this node's visits. Eq. 7."""
@@ -32,16 +51,20 @@ class ContestedNode(Node):
 
 
 class Move(NamedTuple):
-    """A particle's last move, and the chances that it had."""
+    """A particle's last move, and the chances that it had.
 
-    kind: str  # "preferential", "random", "reanimation", or "stuck" on a node without edges
+    `kind` is "preferential", "random", "reanimation", "stuck" on a node without edges, or "custom"
+    if a subclass moved in a way of its own. Sequences follow ``origin.neighbors``.
+    """
+
+    kind: str
     origin: ContestedNode
     energy: float  # before the move
-    choices: int  # how many nodes it could have gone to
-    random: Sequence[float] = ()  # the chance of each of origin's neighbours under eq. 2
-    preferential: Sequence[float] = ()  # and under eq. 8
-    levels: Sequence[float] = ()  # its domination level on each
-    landless: bool = False  # whether it was exhausted with no node of its own
+    territory_size: int  # before the move
+    random: Sequence[float] = ()  # the chances of eq. 2
+    preferential: Sequence[float] = ()  # the chances of eq. 8
+    visits: Sequence[float] = ()  # the particle's own, with the latest counting as 1
+    totals: Sequence[float] = ()  # the visits of all particles
 
 
 class Particle(CellAgent):
@@ -52,7 +75,8 @@ class Particle(CellAgent):
 
     def __init__(self, model: "ParticleCompetitionModel", number: int, cell: ContestedNode) -> None:
         super().__init__(model)
-        self.number, self.cell = number, cell
+        self.number = number
+        self.cell = cell
         self.energy = 1 / model.particle_count  # eq. 15
         self.territory: list[ContestedNode] = []
         self.last_move: Move | None = None
@@ -62,15 +86,19 @@ class Particle(CellAgent):
         """Eq. 11."""
         return self.energy <= fast.EMPTY
 
+    @property
+    def territory_size(self) -> int:
+        return len(self.territory)
+
     def step(self) -> None:
         """Go home if exhausted; otherwise defend or explore. Eq. 1."""
-        dart = self.model.rng.random()
+        uniform = self.model.rng.random()
         if self.is_exhausted:
-            self.reanimate(dart)
+            self.reanimate(uniform)
         elif self.cell.neighbors:
-            self.walk(dart)
+            self.walk(uniform)
         else:
-            self.last_move = Move("stuck", self.cell, self.energy, 0)
+            self.record_move("stuck")
 
     def random_chances(self) -> list[float]:
         """Return the chance of each neighbour by the weight of its edge alone. Eq. 2."""
@@ -83,27 +111,32 @@ class Particle(CellAgent):
         total = sum(odds)
         return [odd / total for odd in odds]
 
-    def walk(self, dart: float) -> None:
-        """Move to a neighbour. A dart below the preference defends, and one above explores."""
-        preference, neighbors = self.model.rules.preference, self.cell.neighbors
-        random, preferential = self.random_chances(), self.preferential_chances()
-        if dart < preference:
-            kind, choice = "preferential", pick(preferential, dart / preference)
+    def walk(self, uniform: float) -> None:
+        """Move to a neighbour. A `uniform` below the preference defends, and one above explores."""
+        preference = self.model.rules.preference
+        random = self.random_chances()
+        preferential = self.preferential_chances()
+        if uniform < preference:
+            kind = "preferential"
+            choice = sample(preferential, uniform / preference)
         else:
-            kind, choice = "random", pick(random, (dart - preference) / (1 - preference))
-        levels = [neighbor.level(self) for neighbor in neighbors]
-        self.last_move = Move(
-            kind, self.cell, self.energy, len(neighbors), random, preferential, levels
-        )
+            kind = "random"
+            choice = sample(random, (uniform - preference) / (1 - preference))
+        neighbors = self.cell.neighbors
+        visits = [node.visits[self.number] / self.model.visit_worth for node in neighbors]
+        totals = [node.total / self.model.visit_worth for node in neighbors]
+        self.record_move(kind, random, preferential, visits, totals)
         self.cell = neighbors[choice]
 
-    def reanimate(self, dart: float) -> None:
+    def reanimate(self, uniform: float) -> None:
         """Jump to any node of our own or, with none, to any node that has an edge. Eq. 9."""
         homes = self.territory or self.model.linked_cells
-        self.last_move = Move(
-            "reanimation", self.cell, self.energy, len(homes), landless=not self.territory
-        )
-        self.cell = homes[int(dart * len(homes))]
+        self.record_move("reanimation")
+        self.cell = homes[int(uniform * len(homes))]
+
+    def record_move(self, kind: str, *by_neighbor: Sequence[float]) -> None:
+        """Keep the reasons for the move that is about to be made, as `last_move`."""
+        self.last_move = Move(kind, self.cell, self.energy, len(self.territory), *by_neighbor)
 
     def visit(self) -> None:
         """Count a visit to this node. Eq. 13, second line."""
@@ -112,7 +145,8 @@ class Particle(CellAgent):
 
     def claim(self) -> None:
         """Take this node if we now have more visits here than its holder, who keeps a tie."""
-        node, holder = self.cell, self.cell.owner
+        node = self.cell
+        holder = node.owner
         if holder is None or node.visits[self.number] > node.visits[holder.number]:
             if holder is not None:
                 holder.lose(node)
@@ -139,17 +173,25 @@ class ParticleCompetitionModel(GraphModel):
     ----------
     G, particles, preference, energy_step, memory, steps, tolerance, start, weight
         As in `simulate_particles`.
-    rng : int, random generator or None, default=None
-        As its `seed`.
-    agent : type, default=Particle
-        A subclass of `Particle` with rules of your own.
+    rng, truth, collect
+        See `GraphModel`. An agent's row holds its ``competitor``, ``rule``, ``node``, ``energy``
+        and ``territory_size``.
+    agent : type or list of types, default=Particle
+        A subclass of `Particle` with rules of your own. The particles take those of a list in turn.
 
     Attributes
     ----------
     particles : list of Particle
-    datacollector : mesa.DataCollector
-        ``average_domination``, ``territory_sizes`` and ``energies``, at t = 0 and every step.
     """
+
+    cell_class = ContestedNode
+    agent_columns: ClassVar = {
+        "competitor": "number",
+        "rule": "__class__.__name__",
+        "node": "cell.coordinate",
+        "energy": "energy",
+        "territory_size": "territory_size",
+    }
 
     def __init__(
         self,
@@ -164,50 +206,66 @@ class ParticleCompetitionModel(GraphModel):
         start: Any = None,
         weight: Any = "weight",
         rng: Seed = None,
-        agent: type[Particle] = Particle,
+        agent: type[Particle] | Sequence[type[Particle]] = Particle,
+        truth: Any = None,
+        collect: Collect = "agents",
     ) -> None:
-        super().__init__(G, weight, rng, ContestedNode)
+        super().__init__(G, weight, rng, truth)
         count, self.rules = fast.particle_settings(
             self.graph, particles, preference, energy_step, memory, tolerance
         )
-        self.particle_count, self.visit_worth = count, 1.0
+        self.particle_count = count
+        self.agent_classes = agent_classes(agent, Particle, count)
+        self.visit_worth = 1.0
         self.linked_cells = [self.cells[i] for i in linked_nodes(self.graph)]
+        self._partition = Partition(self.graph, count)
+        for cell in self.cells:  # Eq. 14: one visit everywhere, and below, one more at the start.
+            cell.visits = [1.0] * count
+            cell.total = float(count)
+            cell.partition = self._partition
         starts = starting_nodes(self.graph, count, start, self.rng)
-        self.particles = [agent(self, k, self.cells[i]) for k, i in enumerate(starts)]
-        for cell in self.cells:  # eq. 14: one visit everywhere, and one more at the start
-            cell.visits, cell.total = [1.0] * count, float(count)
+        self.particles = [
+            self.agent_classes[k](self, k, self.cells[i]) for k, i in enumerate(starts)
+        ]
         self._everyone("visit")
         self._everyone("claim")
         self._highest_levels = sum(cell.highest_level for cell in self.cells)
+        self._history = array("d", [self.average_domination])
+        self.largest_change = 0.0  # of the last step: the norm in line 22 of Algorithm 1
         self._stop = ParticleStop(
             reachable(self.graph, starts), count, steps, tolerance is not None
         )
         self.running = not self._stop.reached(0, lambda: self.labels)
-        self.datacollector = mesa.DataCollector(
-            {name: name for name in ("average_domination", "territory_sizes", "energies")}
-        )
-        self.datacollector.collect(self)
+        self._start_collecting(collect)
 
     def step(self) -> None:
         """All particles move, then visits count, then energies change. Algorithm 1."""
-        self._everyone("step")
+        for particle in self.particles:
+            particle.record_move("custom")  # The paper's moves replace this record.
+            particle.step()
         visited = dict.fromkeys(particle.cell for particle in self.particles)
         before = {node: [visits / node.total for visits in node.visits] for node in visited}
-        self.visit_worth *= self.rules.growth  # which is how older visits fade
+        self.visit_worth *= self.rules.growth  # New visits count for more, so old ones fade.
         self._everyone("visit")
         self._everyone("claim")
         self._everyone("update_energy")
-
-        change = 0.0  # the norm in line 22 of Algorithm 1
-        for node, levels in before.items():
-            self._highest_levels += node.highest_level - max(levels)
-            change = max(change, sum(abs(node.level(p) - levels[p.number]) for p in self.particles))
+        self._measure_changes(before)
         if self.visit_worth >= fast.RESCALE_AT:
             self._rescale()
         self.t += 1
-        if change < self.rules.tolerance or self._stop.reached(self.t, lambda: self.labels):
+        converged = self.largest_change < self.rules.tolerance
+        if converged or self._stop.reached(self.t, lambda: self.labels):
             self.running = False
-        self.datacollector.collect(self)
+        self._collect()
+
+    def _measure_changes(self, before: dict[ContestedNode, list[float]]) -> None:
+        """Update R(t) and `largest_change`, given the levels that the visited nodes had."""
+        self.largest_change = 0.0
+        for node, levels in before.items():
+            self._highest_levels += node.highest_level - max(levels)
+            change = sum(abs(node.level(p) - levels[p.number]) for p in self.particles)
+            self.largest_change = max(self.largest_change, change)
+        self._history.append(self.average_domination)
 
     def _everyone(self, action: str) -> None:
         for particle in self.particles:
@@ -232,7 +290,12 @@ class ParticleCompetitionModel(GraphModel):
     @property
     def labels(self) -> np.ndarray:
         """Each node's owner, or -1 if no particle has visited it."""
-        return np.array([-1 if c.owner is None else c.owner.number for c in self.cells], int)
+        return self._partition.labels.copy()
+
+    @property
+    def modularity(self) -> float:
+        """The modularity of `communities`."""
+        return self._partition.modularity
 
     @property
     def average_domination(self) -> float:
@@ -242,14 +305,15 @@ class ParticleCompetitionModel(GraphModel):
     @property
     def territory_sizes(self) -> tuple[int, ...]:
         """How many nodes each particle owns."""
-        return tuple(len(particle.territory) for particle in self.particles)
+        return tuple(particle.territory_size for particle in self.particles)
 
-    @property
-    def energies(self) -> tuple[float, ...]:
-        return tuple(particle.energy for particle in self.particles)
+    def report(self) -> dict[str, Any]:
+        """Return the present row of the model's table."""
+        energies = tuple(particle.energy for particle in self.particles)
+        return super().report() | {"energies": energies}
 
     def result(self) -> ParticleSimulation:
         """Return the present state, as `simulate_particles` would."""
-        history = np.array(self.datacollector.model_vars["average_domination"])
+        history = np.array(self._history)
         times = np.arange(len(history))
         return ParticleSimulation(self.graph, self.t, self.domination, history, times, self.labels)

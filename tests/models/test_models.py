@@ -114,6 +114,64 @@ def test_a_subclassed_agent_changes_the_rule():
     G = nx.karate_club_graph()
     model = ParticleCompetitionModel(G, 4, steps=50, agent=Tireless, rng=0)
     model.run()
-    assert set(model.datacollector.model_vars["energies"][1:]) == {(1.0,) * 4}
+    assert set(model.datacollector.get_agent_vars_dataframe().loc[1:, "energy"]) == {1.0}
     for Model, agent in (EdgeFlowModel, Open), (EdgeParticleModel, Immortal):
         assert Model(G, 2, steps=5, agent=agent, rng=0).run().flow.sum() == pytest.approx(2)
+
+
+def test_two_rules_race_in_one_contest():
+    class Homebody(Particle):
+        def step(self):
+            pass
+
+    class Doomed(EdgeParticle):
+        def survives(self, edge):
+            return False
+
+    G = nx.karate_club_graph()
+    model = ParticleCompetitionModel(G, 3, steps=200, agent=[Particle, Homebody], rng=0)
+    model.run()
+    assert [type(particle) for particle in model.particles] == [Particle, Homebody, Particle]
+    assert model.territory_sizes[1] == 1 < min(model.territory_sizes[::2])
+    assert model.particles[1].last_move.kind == "custom"
+
+    model = EdgeParticleModel(G, 2, steps=3, agent=[Doomed, EdgeParticle], rng=0)
+    model.run()
+    assert model.counts[:, 0].sum() == 0 < model.counts[:, 1].sum()
+
+
+@pytest.mark.parametrize(
+    ("Model", "agent", "error", "message"),
+    [
+        (ParticleCompetitionModel, Edge, TypeError, "subclass of Particle"),
+        (ParticleCompetitionModel, [], TypeError, "subclass of Particle"),
+        (EdgeParticleModel, [EdgeParticle] * 3, ValueError, "needs 3 competitors or more, not 2"),
+        (EdgeFlowModel, [Edge, type("Mine", (Edge,), {})], ValueError, "one kind of Edge"),
+    ],
+)
+def test_agents_that_cannot_play_are_refused(Model, agent, error, message):
+    with pytest.raises(error, match=message):
+        Model(nx.path_graph(4), 2, agent=agent)
+
+
+def test_a_regenerated_particle_of_a_subclass_has_no_past():
+    class Mayfly(EdgeParticle):
+        absorbed = False
+
+        def survives(self, edge):
+            self.absorbed = not super().survives(edge)
+            return not self.absorbed
+
+    model = EdgeParticleModel(nx.karate_club_graph(), 2, steps=4, agent=Mayfly, rng=0)
+    model.run()
+    assert (model.attempts > model.crossings).any()
+    assert not any(particle.absorbed for particle in model.agents)
+
+
+def test_mesas_space_holds_exactly_the_active_edge_particles():
+    model = EdgeParticleModel(nx.les_miserables_graph(), 3, steps=4, rng=0)
+    model.run()
+    assert set(model.grid.agents) == set(model.agents)
+    for cell, counts in zip(model.cells, model.counts, strict=True):
+        kinds = [particle.kind for particle in cell.agents]
+        assert [kinds.count(kind) for kind in range(3)] == counts.tolist()

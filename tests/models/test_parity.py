@@ -82,7 +82,8 @@ def test_edge_agents_stop_when_the_kernel_does(seed):
 
 
 def test_edge_particles_approach_the_flows_as_they_grow_in_number():
-    G, settings = nx.karate_club_graph(), {"competition": 0.5, "steps": 5, "start": [0, 33]}
+    G = nx.karate_club_graph()
+    settings = {"competition": 0.5, "steps": 5, "start": [0, 33]}
     limit = simulate_edge_domination(G, 2, **settings)
     errors = []
     for size in (100, 1000, 10_000):
