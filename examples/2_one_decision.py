@@ -21,8 +21,10 @@ overall = preference * preferential + (1 - preference) * random  # eq. 1
 # By the agent: put it in the same situation many times.
 model = ParticleCompetitionModel(G, 2, preference=preference, start=["here", "abroad"], rng=0)
 for node, counts in visits.items():
-    model.grid[node].visits, model.grid[node].total = counts, sum(counts)
-particle, arrivals = model.particles[0], []
+    model.grid[node].visits = counts
+    model.grid[node].total = sum(counts)
+particle = model.particles[0]
+arrivals = []
 for _ in range(10_000):
     particle.cell = model.grid["here"]
     particle.step()

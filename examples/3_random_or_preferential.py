@@ -1,4 +1,4 @@
-"""Random against preferential moves: a particle needs both to explore and to defend."""
+"""Random against preferential moves: without energy, a particle needs some of each."""
 
 import matplotlib.pyplot as plt
 import networkx as nx
@@ -11,7 +11,9 @@ import nx_competition as nxc
 G = nxc.CompetitionGraph(nx.planted_partition_graph(4, 32, 9.6 / 31, 6.4 / 96, seed=0))
 truth = np.arange(128) // 32
 
-preferences, agreement, curves = np.linspace(0, 1, 11), [], {}
+preferences = np.linspace(0, 1, 11)
+agreement = []
+curves = {}
 for preference in preferences:
     # Without energy, only preference keeps a particle at home.
     runs = [

@@ -1,4 +1,4 @@
-"""A page on which to watch communities form. Only `page` and `serve` need the ``viz`` extra."""
+"""A page on which to watch communities form. `serve` and `components` need the ``viz`` extra."""
 
 from .server import serve
 

@@ -1,41 +1,17 @@
 """One moment of a run, with all that the page shows of it."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from ..dynamics.results import as_partition
 from ..models import EdgeParticleModel, Move, ParticleCompetitionModel
-from .scenes import Scene
+from .graphs import PlacedGraph
+
+FLOW_UNIT = 1000  # Flows are shown as if each class had this many particles.
 
 
-def letter(competitor: int) -> str:
-    """Competitors have letters, because nodes so often have numbers."""
-    return chr(ord("A") + competitor)
-
-
-def best_matching(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Pair labels of `a` and `b` one to one. Return the pairs, and the share of nodes in them."""
-    table = np.zeros((a.max() + 1, b.max() + 1))
-    labelled = (a >= 0) & (b >= 0)
-    np.add.at(table, (a[labelled], b[labelled]), 1)
-    rows, columns = linear_sum_assignment(table, maximize=True)
-    return rows, columns, table[rows, columns].sum() / len(a)
-
-
-class Measures(NamedTuple):
-    """One point of each chart."""
-
-    t: int
-    sizes: np.ndarray  # nodes in each territory
-    domination: float
-    modularity: float
-    agreement: float | None
-
-
-class Walker(NamedTuple):
+class ParticleState(NamedTuple):
     """A particle that competes for nodes."""
 
     node: int
@@ -44,67 +20,79 @@ class Walker(NamedTuple):
     move: Move | None
 
 
-class Traffic(NamedTuple):
-    """The last step on every edge, (edges x classes)."""
+class EdgeStep(NamedTuple):
+    """The last step of an edge model, in particles. Each array has a column for each class."""
 
-    earlier: np.ndarray  # the flow of the step before
+    earlier_population: np.ndarray
+    earlier_flow: np.ndarray
     offered: np.ndarray
     flow: np.ndarray
-    class_size: int | None  # None for flows
 
 
 @dataclass(eq=False)
 class Frame:
-    """`grip` is how firmly a node is held: 0 when all competitors are level, 1 when one has all."""
+    """Who owns each node and edge, and for a model, what its agents have just done.
+
+    Attributes
+    ----------
+    confidence : numpy.ndarray
+        How firmly each node is held, from 0 when all competitors are level, to 1.
+    report : dict
+        The model's `report`.
+    particle_counts : numpy.ndarray of shape (nodes, classes) or None
+        In an edge model, the particles to draw as dots.
+    """
 
     labels: np.ndarray
-    grip: np.ndarray
+    confidence: np.ndarray
     edge_labels: np.ndarray
-    measures: Measures
-    walkers: tuple[Walker, ...] = ()
-    traffic: Traffic | None = None
-    crowds: np.ndarray | None = None  # (nodes x classes), in any unit
+    t: int = 0
+    report: dict[str, Any] = field(default_factory=dict)
+    particles: tuple[ParticleState, ...] = ()
+    edge_step: EdgeStep | None = None
+    particle_counts: np.ndarray | None = None
 
     @classmethod
-    def of(cls, model: Any, scene: Scene) -> "Frame":
-        on_nodes = isinstance(model, ParticleCompetitionModel)
-        state = model if on_nodes else model.result()
-        labels, shares = state.labels, state.domination if on_nodes else state.membership
-        count = shares.shape[1]
-        grip = (shares.max(axis=1) * count - 1) / (count - 1) if count > 1 else np.ones(len(labels))
-        measures = Measures(
-            model.t,
-            np.bincount(labels[labels >= 0], minlength=count),
-            model.average_domination,
-            scene.graph.modularity(as_partition(labels)),
-            None if scene.truth is None else best_matching(labels, scene.truth)[2],
-        )
-        if on_nodes:
-            walkers = tuple(
-                Walker(p.cell.index, p.energy, p.is_exhausted, p.last_move) for p in model.particles
+    def of_partition(
+        cls, placed: PlacedGraph, labels: np.ndarray, confidence: np.ndarray | None = None
+    ) -> Self:
+        """Return a frame in which an edge has the label that both its ends have, or -1."""
+        first, second = labels[placed.ends.T]
+        confidence = np.ones(len(labels)) if confidence is None else confidence
+        return cls(labels, confidence, np.where(first == second, first, -1))
+
+    @classmethod
+    def of_model(cls, placed: PlacedGraph, model: Any) -> Self:
+        if isinstance(model, ParticleCompetitionModel):
+            frame = cls.of_partition(placed, model.labels, _confidence(model.domination))
+            frame.particles = tuple(
+                ParticleState(p.cell.index, p.energy, p.is_exhausted, p.last_move)
+                for p in model.particles
             )
-            return cls(labels, grip, inner_edges(scene, labels), measures, walkers)
-        size = model.class_size if isinstance(model, EdgeParticleModel) else None
-        traffic = Traffic(model.earlier_flow, model.offered, model.flow, size)
-        crowds = model.population if size or model.t == 0 else None
-        return cls(labels, grip.clip(0, 1), state.edge_labels, measures, (), traffic, crowds)
+        else:
+            state = model.result()
+            frame = cls(state.labels, _confidence(state.membership), state.edge_labels)
+            frame.edge_step = _edge_step(model)
+            if isinstance(model, EdgeParticleModel):
+                frame.particle_counts = model.counts
+            elif model.t == 0:  # Nothing has flowed yet, so dots show where the classes start.
+                frame.particle_counts = FLOW_UNIT * model.population
+        frame.t = model.t
+        frame.report = model.report()
+        return frame
 
 
-def inner_edges(scene: Scene, labels: np.ndarray) -> np.ndarray:
-    """Give each edge the label that both its ends have, or -1."""
-    u, v, _ = scene.graph.edge_arrays()
-    return np.where(labels[u] == labels[v], labels[u], -1)
+def _confidence(shares: np.ndarray) -> np.ndarray:
+    """Scale each row's highest share from its floor of 1/K, to run from 0 to 1."""
+    count = shares.shape[1]
+    if count == 1:
+        return np.ones(len(shares))
+    return ((shares.max(axis=1) * count - 1) / (count - 1)).clip(0, 1)
 
 
-def final_labels(scene: Scene, territories: np.ndarray) -> np.ndarray:
-    """Merge and settle territories. A community keeps the number of the one most like it."""
-    from ..detection import from_territories
-
-    k = None if scene.truth is None else int(scene.truth.max()) + 1
-    labels = from_territories(scene.graph, territories, k, seed=0).labels
-    matched, numbers, _ = best_matching(labels, territories)
-    renumbered = np.full(labels.max() + 1, -1)
-    renumbered[matched] = numbers
-    spare = np.setdiff1d(np.arange(len(renumbered)), numbers)
-    renumbered[renumbered < 0] = spare[: len(renumbered) - len(matched)]
-    return renumbered[labels]
+def _edge_step(model: Any) -> EdgeStep:
+    if isinstance(model, EdgeParticleModel):
+        earlier_crossings = (model.earlier_flow * model.class_size).round()
+        return EdgeStep(model.earlier_counts, earlier_crossings, model.attempts, model.crossings)
+    shares = model.earlier_population, model.earlier_flow, model.offered, model.flow
+    return EdgeStep(*(FLOW_UNIT * share for share in shares))

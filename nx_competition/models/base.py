@@ -21,22 +21,6 @@ from .truth import true_groups
 Collect: TypeAlias = Literal["agents", "model"] | None
 
 
-def agent_classes(agent: Any, base: type, competitors: int) -> list[type]:
-    """Return the class of each competitor. The classes of a list take turns."""
-    given = list(agent) if isinstance(agent, Sequence) else [agent]
-    if not given or not all(isinstance(one, type) and issubclass(one, base) for one in given):
-        raise TypeError(
-            f"agent={agent!r} must be a subclass of {base.__name__}, or a list of them. Pass the "
-            "class itself, not an instance."
-        )
-    if len(given) > competitors:
-        raise ValueError(
-            f"agent lists {len(given)} classes, so the contest needs {len(given)} competitors or "
-            f"more, not {competitors}."
-        )
-    return list(islice(cycle(given), competitors))
-
-
 class Node(Cell):
     """A node of the graph. Its `coordinate` is the user's node."""
 
@@ -78,6 +62,7 @@ class GraphModel(mesa.Model):
     """
 
     cell_class: ClassVar[type[Node]] = Node
+    agent_base: ClassVar[type]  # the built-in agent
     agent_columns: ClassVar[Mapping[str, str]]  # each column's attribute of an agent
 
     def __init__(self, G: Any, weight: Any, rng: Seed, truth: Any) -> None:
@@ -100,6 +85,26 @@ class GraphModel(mesa.Model):
             cell.index = index
             cell.weights = weights[first:last]
             cell.strength = sum(cell.weights)
+
+    @classmethod
+    def deal_agents(cls, agent: Any, competitors: int) -> list[type]:
+        """Return the agent class of each competitor. The classes of a list take turns."""
+        given = list(agent) if isinstance(agent, Sequence) else [agent]
+        if not given or not all(map(cls.accepts_agent, given)):
+            raise TypeError(
+                f"agent={agent!r} must be a subclass of {cls.agent_base.__name__}, or a list of "
+                "them. Pass the class itself, not an instance."
+            )
+        if len(given) > competitors:
+            raise ValueError(
+                f"agent lists {len(given)} classes, so the contest needs {len(given)} competitors "
+                f"or more, not {competitors}."
+            )
+        return list(islice(cycle(given), competitors))
+
+    @classmethod
+    def accepts_agent(cls, agent: Any) -> bool:
+        return isinstance(agent, type) and issubclass(agent, cls.agent_base)
 
     def result(self) -> Any:
         """Return the present state, in the form that the ``simulate_*`` function returns."""

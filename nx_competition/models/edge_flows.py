@@ -10,7 +10,7 @@ from ..dynamics.flows import NO_FLOW
 from ..dynamics.starts import walking_weights
 from ..dynamics.unfolding import strongest
 from ..runtime import Seed
-from .base import Collect, Node, agent_classes
+from .base import Collect, Node
 from .edge_base import EdgeModel, subordination
 
 
@@ -83,6 +83,7 @@ class EdgeFlowModel(EdgeModel):
         See `EdgeModel`.
     """
 
+    agent_base = Edge
     agent_columns: ClassVar = {"edge": "nodes", "owner": "owner", "flow": "total_flow"}
 
     def __init__(
@@ -102,18 +103,23 @@ class EdgeFlowModel(EdgeModel):
     ) -> None:
         super().__init__(G, weight, rng, truth)
         self._start_classes(classes, competition, order, start, steps)
-        self.agent_classes = agent_classes(agent, Edge, self.classes)
-        if len(set(self.agent_classes)) > 1:
-            raise ValueError(
-                "Every Edge carries all the classes, so a contest has one kind of Edge. To race "
-                "two rules, let survival_chances treat the classes differently."
-            )
+        self.agent_classes = self.deal_agents(agent, self.classes)
         self.edges: list[Edge] = []
         u, v, weights = self.graph.edge_arrays()
         for i, j, w in zip(u.tolist(), v.tolist(), walking_weights(weights).tolist(), strict=True):
             ends = self.cells[i], self.cells[j]
             self.edges.append(self.agent_classes[0](self, ends, w))
         self._start_collecting(collect)
+
+    @classmethod
+    def deal_agents(cls, agent: Any, competitors: int) -> list[type]:
+        dealt = super().deal_agents(agent, competitors)
+        if len(set(dealt)) > 1:
+            raise ValueError(
+                "Every Edge carries all the classes, so a contest has one kind of Edge. To race "
+                "two rules, let survival_chances treat the classes differently."
+            )
+        return dealt
 
     def step(self) -> None:
         """Every edge carries its flows; then each class is scaled back to its full size. Eq. 3."""

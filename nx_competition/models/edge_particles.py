@@ -13,7 +13,7 @@ from ..dynamics import simulate_edge_domination
 from ..dynamics.checks import check_memory
 from ..dynamics.stopping import FlowStop
 from ..runtime import Seed
-from .base import Collect, Node, agent_classes
+from .base import Collect, Node
 from .edge_base import EdgeModel, subordination
 
 BYTES_PER_AGENT = 700
@@ -100,6 +100,7 @@ class EdgeParticleModel(EdgeModel):
     """
 
     cell_class = CrowdedNode
+    agent_base = EdgeParticle
     agent_columns: ClassVar = {
         "competitor": "kind",
         "rule": "__class__.__name__",
@@ -124,7 +125,7 @@ class EdgeParticleModel(EdgeModel):
     ) -> None:
         super().__init__(G, weight, rng, truth)
         self._start_classes(classes, competition, order, start, steps)
-        self.agent_classes = agent_classes(agent, EdgeParticle, self.classes)
+        self.agent_classes = self.deal_agents(agent, self.classes)
         size = max(len(self.flow), 300) if class_size is None else class_size
         self.class_size = whole("class_size", size, 1)
         check_memory(BYTES_PER_AGENT * self.class_size * self.classes, "class_size", size)

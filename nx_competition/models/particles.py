@@ -14,7 +14,7 @@ from ..dynamics import particles as fast
 from ..dynamics.starts import linked_nodes, reachable, starting_nodes
 from ..dynamics.stopping import ParticleStop
 from ..runtime import Seed
-from .base import Collect, GraphModel, Node, agent_classes
+from .base import Collect, GraphModel, Node
 from .partition import Partition
 
 
@@ -185,6 +185,7 @@ class ParticleCompetitionModel(GraphModel):
     """
 
     cell_class = ContestedNode
+    agent_base = Particle
     agent_columns: ClassVar = {
         "competitor": "number",
         "rule": "__class__.__name__",
@@ -215,7 +216,7 @@ class ParticleCompetitionModel(GraphModel):
             self.graph, particles, preference, energy_step, memory, tolerance
         )
         self.particle_count = count
-        self.agent_classes = agent_classes(agent, Particle, count)
+        self.agent_classes = self.deal_agents(agent, count)
         self.visit_worth = 1.0
         self.linked_cells = [self.cells[i] for i in linked_nodes(self.graph)]
         self._partition = Partition(self.graph, count)
