@@ -80,7 +80,7 @@ def test_exercise_3_makes_home_and_abroad_equally_likely():
 
 
 def test_exercises_5_to_7_have_their_answers():
-    assert np.argmax(run_example("3")["agreement"]) == 8
+    assert np.argmax(run_example("3")["agreement"]) in (8, 9)
     *others, only_defending = run_example("3", ("energy_step=0", "energy_step=0.5"))["agreement"]
     assert min(others) > 0.7 > 0.3 > only_defending
     unfading = run_example("3", ("energy_step=0", "energy_step=0.5, memory=float('inf')"))

@@ -48,9 +48,8 @@ class Contest:
         placed = setup.placed
         if point is not None:
             form.query["explain"] = str(nearest_subject(placed, frame, from_fractions(point)))
-        chosen = subject(
-            frame, form.count("explain", MOST_EDGES) if "explain" in form.query else None
-        )
+        wanted = form.count("explain", MOST_EDGES) if "explain" in form.query else None
+        chosen = subject(frame, wanted)
         explanation = explain(placed, run.model, frame, chosen)
         view.panels = [replace(view.panels[0], subject=chosen, marked=explanation.nodes)]
 
@@ -98,7 +97,8 @@ class Contest:
         if pace is None:
             frame = run.frame(step)
         else:
-            frame = run.frame_after(step, max(step // 10, 1) if pace == SPEEDING_UP else pace)
+            stride = max(step // 10, 1) if pace == SPEEDING_UP else pace
+            frame = run.frame_after(step, stride)
             form.query["step"] = str(frame.t)
         if frame.t:
             self._latest = Outcome(setup, frame.t, frame.report)

@@ -23,7 +23,7 @@ def explain_particle(
     nodes = [particle.node, move.origin.index]
     target, origin = (markup.node(placed.names[node]) for node in nodes)
     details = ""
-    if move.kind in ("random", "preferential"):
+    if move.kind in ("random", "preferential") and move.totals:
         preference = model.rules.preference
         chance = preference if move.kind == "preferential" else 1 - preference
         story = (

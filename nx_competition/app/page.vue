@@ -4,7 +4,11 @@
       <div class="player" role="group" aria-label="Player">
         <button @click="reset">Reset</button>
         <button @click="move(-1)" :aria-disabled="String(!position)">Back</button>
-        <button class="play" @click="moving ? pause() : play()" v-text="moving ? 'Pause' : 'Play'"></button>
+        <button
+          class="play"
+          @click="moving ? pause() : play()"
+          v-text="moving ? 'Pause' : 'Play'"
+        ></button>
         <button @click="move(1)">Step</button>
       </div>
       <h1 class="clock" v-text="content.clock"></h1>
@@ -21,7 +25,12 @@
         <details class="downloads" ref="downloads" @keydown.esc="closeDownloads">
           <summary>Download</summary>
           <div>
-            <button v-for="(title, kind) in files" :key="kind" @click="download(kind)" v-text="title"></button>
+            <button
+              v-for="(title, kind) in files"
+              :key="kind"
+              @click="download(kind)"
+              v-text="title"
+            ></button>
           </div>
         </details>
         <button :aria-expanded="String(settingsOpen)" @click="switchSettings">Settings</button>
@@ -30,7 +39,12 @@
 
     <form class="settings" v-show="settingsOpen" aria-label="Settings" @submit.prevent>
       <template v-for="control in controls">
-        <label v-if="control.kind === 'select'" :key="control.name" class="setting" :data-name="control.name">
+        <label
+          v-if="control.kind === 'select'"
+          :key="control.name"
+          class="setting"
+          :data-name="control.name"
+        >
           <span v-text="control.label"></span>
           <select :aria-label="control.label" @change="set(control, $event.target.value)">
             <option
@@ -42,7 +56,12 @@
             ></option>
           </select>
         </label>
-        <label v-if="control.kind === 'slider'" :key="control.name" class="setting" :data-name="control.name">
+        <label
+          v-if="control.kind === 'slider'"
+          :key="control.name"
+          class="setting"
+          :data-name="control.name"
+        >
           <span v-text="control.label"></span>
           <b v-text="control.texts[index(control)]"></b>
           <input
@@ -57,13 +76,23 @@
         <div v-if="control.kind === 'number'" :key="control.name" class="seed">
           <label>
             <span v-text="control.label"></span>
-            <input type="number" min="0" :value="seedDraft || seed" @input="seedDraft = $event.target.value" @change="setSeed($event.target.value)" />
+            <input
+              type="number"
+              min="0"
+              :value="seedDraft || seed"
+              @input="seedDraft = $event.target.value"
+              @change="setSeed($event.target.value)"
+            />
           </label>
           <button type="button" @click="setSeed(seed + 1)">New random start</button>
         </div>
         <div v-if="control.kind === 'number' && page.paper" key="paper" class="paper">
           <label>
-            <input type="checkbox" :checked="asPrinted" @change="setPrinted($event.target.checked)" />
+            <input
+              type="checkbox"
+              :checked="asPrinted"
+              @change="setPrinted($event.target.checked)"
+            />
             Settings as in the paper
           </label>
           <p class="note" v-text="page.paper.note"></p>
@@ -71,7 +100,11 @@
       </template>
       <div class="display">
         <label v-if="content.has_truth">
-          <input type="checkbox" :checked="'truth' in wanted" @change="ask({ truth: $event.target.checked ? 'shown' : null })" />
+          <input
+            type="checkbox"
+            :checked="'truth' in wanted"
+            @change="ask({ truth: $event.target.checked ? 'shown' : null })"
+          />
           Show true groups
         </label>
         <label><input type="checkbox" :checked="dark" @change="switchTheme" /> Dark theme</label>
@@ -80,8 +113,18 @@
 
     <main :class="content.view">
       <div class="messages">
-        <p class="busy" role="status" v-text="slow ? 'Working… A first use also compiles, which can take half a minute.' : ''"></p>
-        <p v-for="problem in page.problems" :key="problem" class="problem" role="alert" v-text="problem"></p>
+        <p
+          class="busy"
+          role="status"
+          v-text="slow ? 'Working… A first use also compiles, which can take half a minute.' : ''"
+        ></p>
+        <p
+          v-for="problem in page.problems"
+          :key="problem"
+          class="problem"
+          role="alert"
+          v-text="problem"
+        ></p>
         <div v-if="page.error" class="problem" role="alert">
           <b>That could not be done.</b> If the rule is your own, mend it and call serve again.
           <pre v-text="page.error"></pre>
@@ -97,7 +140,8 @@
           <graph-picture :picture="picture" @pick="pick">
             <div v-if="i === 0" class="outcome">
               <p class="stop" role="status">
-                <b v-if="content.stop" v-text="content.stop + '. '"></b><span v-text="content.stop_reason"></span>
+                <b v-if="content.stop" v-text="content.stop + '. '"></b
+                ><span v-text="content.stop_reason"></span>
               </p>
               <p v-if="content.previous" class="previous note" v-text="content.previous"></p>
             </div>
@@ -109,7 +153,10 @@
         <div class="why">
           <div class="why-head">
             <h2>Why did that happen?</h2>
-            <select aria-label="What to explain" @change="ask({ explain: $event.target.value || null })">
+            <select
+              aria-label="What to explain"
+              @change="ask({ explain: $event.target.value || null })"
+            >
               <option
                 v-for="[key, title] in content.subjects"
                 :key="key"
@@ -140,9 +187,14 @@
 // `wanted` is the query of the address. At most one request for it is under way, and Play asks for
 // a frame only when the one before has been painted.
 const PLAYER_SETTINGS = ["pace", "interval"]; // Changing any other setting starts a new run.
-const FORGOTTEN_WITH = { graph: ["competitors", "class_size", "explain"], model: ["explain"], competitors: ["explain"] };
+const FORGOTTEN_WITH = {
+  graph: ["competitors", "class_size", "explain"],
+  model: ["explain"],
+  competitors: ["explain"],
+};
 const SLOW = 400; // milliseconds until the busy sign
-const nextPaint = () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+const nextPaint = () =>
+  new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
 
 module.exports = {
   data: () => ({
@@ -160,9 +212,16 @@ module.exports = {
     point: null,
     downloads: [],
     seedDraft: "",
-    files: { png: "Picture (PNG)", svg: "Picture (SVG)", csv: "Members (CSV)", gif: "Animation so far (GIF)" },
+    files: {
+      png: "Picture (PNG)",
+      svg: "Picture (SVG)",
+      csv: "Members (CSV)",
+      gif: "Animation so far (GIF)",
+    },
     settingsOpen: matchMedia("(min-width: 1100px)").matches,
-    dark: JSON.parse(localStorage.getItem("nxc-dark")) ?? matchMedia("(prefers-color-scheme: dark)").matches,
+    dark:
+      JSON.parse(localStorage.getItem("nxc-dark")) ??
+      matchMedia("(prefers-color-scheme: dark)").matches,
   }),
   mounted() {
     document.documentElement.lang = "en";
@@ -191,7 +250,9 @@ module.exports = {
     },
     asPrinted() {
       const printed = this.page.paper.values;
-      return this.controls.every((control) => !(control.name in printed) || this.value(control) === printed[control.name]);
+      return this.controls.every(
+        (control) => !(control.name in printed) || this.value(control) === printed[control.name],
+      );
     },
   },
   watch: {
@@ -227,7 +288,7 @@ module.exports = {
       this.ask({ [this.axis]: position });
     },
     move(by) {
-      this.pause();
+      this.pause(); // It may take `position` back to the frame on show.
       this.goTo(Math.max(this.position + by, 0));
     },
     reset() {
@@ -280,7 +341,9 @@ module.exports = {
 
     ask(changes) {
       // A value of null leaves a setting to its default.
-      const entries = Object.entries({ ...this.wanted, ...changes }).filter(([, value]) => value !== null);
+      const entries = Object.entries({ ...this.wanted, ...changes }).filter(
+        ([, value]) => value !== null,
+      );
       this.wanted = Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
       if (this.waiting) this.outdated = true;
       else this.send();
@@ -293,7 +356,13 @@ module.exports = {
       this.number += 1;
       this.slowTimer = setTimeout(() => (this.slow = true), this.playing ? 5 * SLOW : SLOW);
       const download = this.downloads.shift() ?? null;
-      this.request({ number: this.number, query: this.wanted, advance, point: this.point, download });
+      this.request({
+        number: this.number,
+        query: this.wanted,
+        advance,
+        point: this.point,
+        download,
+      });
     },
     receive(reply) {
       clearTimeout(this.slowTimer);
@@ -320,7 +389,9 @@ module.exports = {
     },
     async playOn(reply) {
       await this.$nextTick();
-      await Promise.allSettled([...this.$el.querySelectorAll("img")].map((image) => image.decode()));
+      await Promise.allSettled(
+        [...this.$el.querySelectorAll("img")].map((image) => image.decode()),
+      );
       await nextPaint();
       await new Promise((resolve) => setTimeout(resolve, reply.interval));
       if (this.playing && this.number === reply.number) this.send(true);

@@ -9,7 +9,13 @@
         :style="position(name)"
         v-text="name.text"
       ></span>
-      <span v-if="hovered" class="tooltip" role="tooltip" :style="tooltipStyle" v-text="hovered.text"></span>
+      <span
+        v-if="hovered"
+        class="tooltip"
+        role="tooltip"
+        :style="tooltipStyle"
+        v-text="hovered.text"
+      ></span>
     </div>
     <div class="legends" v-html="picture.legend"></div>
     <slot></slot>
@@ -42,7 +48,10 @@ module.exports = {
     hover(event) {
       const box = event.currentTarget.getBoundingClientRect();
       const distances = this.picture.nodes.map((node) =>
-        Math.hypot(box.left + node.x * box.width - event.clientX, box.top + node.y * box.height - event.clientY),
+        Math.hypot(
+          box.left + node.x * box.width - event.clientX,
+          box.top + node.y * box.height - event.clientY,
+        ),
       );
       const least = Math.min(...distances);
       this.nearest = least <= REACH ? distances.indexOf(least) : null;

@@ -100,12 +100,15 @@ def _in_event_loop() -> bool:
 
 
 def _server() -> Any:
-    # Solara reads these when it is imported.
-    os.environ["SOLARA_APP"] = f"{__package__}.page"
-    os.environ["SOLARA_MODE"] = "production"
-    os.environ["SOLARA_TELEMETRY_MIXPANEL_ENABLE"] = "false"
-    os.environ["SOLARA_THEME_SHOW_BANNER"] = "false"
-    os.environ["SOLARA_THEME_TITLE"] = "Watch communities form"
+    """Return a server of the page that has not been started."""
+    from solara.server import settings
+
+    # Environment variables would come too late for a user who has imported Solara already.
+    settings.telemetry.mixpanel_enable = False
+    settings.main.mode = "production"
+    settings.theme.show_banner = False
+    settings.theme.title = "Watch communities form"
+    os.environ["SOLARA_APP"] = f"{__package__}.page"  # The import of the app below reads it.
     # Solara's remarks on Mesa's hooks and on cookies without HTTPS are not for our users.
     warnings.filterwarnings("ignore", module=r"solara\.(validate_hooks|server\.starlette)")
     import uvicorn

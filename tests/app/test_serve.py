@@ -2,6 +2,8 @@
 
 import re
 import socket
+import subprocess
+import sys
 from http.client import HTTPConnection
 
 import networkx as nx
@@ -66,6 +68,15 @@ def test_a_missing_extra_is_named(monkeypatch):
         serve()
 
 
+def test_telemetry_is_off_even_if_solara_was_imported_first(script_host):
+    code = (
+        "import mesa.visualization, solara.server.settings, nx_competition.app.server\n"
+        "nx_competition.app.server._server()\n"
+        "print(solara.server.settings.telemetry.mixpanel_enable)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 def test_a_request_under_another_host_name_is_refused(address):
     assert status(address, "/", {}) == 200
     assert status(address, "/", {"Host": "other.test"}) == 400
@@ -96,7 +107,6 @@ def test_in_a_notebook_it_returns_at_once_and_a_second_call_takes_over(open_tab,
         tab = open_tab(address, step=2)
         tab.shows("Step 2")
         tab.has("[data-name=rule]", "First")
-        tab.page.close()
 
         run_cell(f"class Second(Particle): pass\nserve(agent=Second, port={port})")
         open_tab(address).has("[data-name=rule]", "Second")

@@ -36,6 +36,20 @@ def test_every_row_has_the_modularity_and_the_sizes_of_its_step(Model):
     assert "accuracy" not in table
 
 
+@pytest.mark.parametrize(
+    "G",
+    [
+        nx.DiGraph([(0, 0), (0, 1), (1, 0), (1, 2), (2, 3), (3, 4), (4, 2)]),
+        np.array([[1, 2, 0], [0, 1, 3]]),
+    ],
+    ids=["directed", "two-mode"],
+)
+def test_the_running_modularity_equals_a_recount_on_any_kind_of_graph(G):
+    model = ParticleCompetitionModel(G, 2, steps=100, rng=0)
+    labels = model.run().labels
+    assert model.modularity == pytest.approx(model.graph.modularity(labels))
+
+
 def test_modularity_follows_a_rule_that_gives_nodes_up():
     class Nomad(Particle):
         def claim(self):
