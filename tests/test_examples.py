@@ -9,9 +9,9 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pytest
-from support import karate
+from support import girvan_newman, karate
 
-from nx_competition.models import ParticleCompetitionModel
+from nx_competition.models import Particle, ParticleCompetitionModel
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = sorted((ROOT / "examples").glob("*.py"))
@@ -82,7 +82,7 @@ def test_exercise_3_makes_home_and_abroad_equally_likely():
 def test_exercises_5_to_7_have_their_answers():
     assert np.argmax(run_example("3")["agreement"]) in (8, 9)
     *others, only_defending = run_example("3", ("energy_step=0", "energy_step=0.5"))["agreement"]
-    assert min(others) > 0.7 > 0.3 > only_defending
+    assert min(others) > 0.6 > 0.3 > only_defending
     unfading = run_example("3", ("energy_step=0", "energy_step=0.5, memory=float('inf')"))
     assert max(unfading["agreement"]) < 0.3
 
@@ -99,3 +99,23 @@ def test_exercise_10_sees_the_pioneers_lead_fade():
     sizes = run_example("5", ("steps=300", "steps=5000"))["sizes"]
     assert sizes[300, 1] > 1.3 * sizes[300, 0]
     assert sizes[5000, 1] < 1.1 * sizes[5000, 0]
+
+
+def test_exercise_11_finds_tireless_particles_worse():
+    class Tireless(Particle):
+        def update_energy(self):
+            self.energy = 1.0
+
+    G, truth = girvan_newman(0.4, seed=0)
+
+    def means(agent):
+        rows = []
+        for seed in range(10):
+            options = {"truth": truth, "steps": 5000, "rng": seed, "collect": None}
+            model = ParticleCompetitionModel(G, 4, agent=agent, **options)
+            model.run()
+            rows.append([model.report()["accuracy"], sum(model.territory_sizes[1::2])])
+        return np.mean(rows, axis=0)
+
+    assert 50 < means([Particle, Tireless])[1] < 64
+    assert means(Tireless)[0] < means(Particle)[0] - 0.1

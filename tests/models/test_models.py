@@ -17,12 +17,7 @@ from nx_competition.models import (
     ParticleCompetitionModel,
 )
 
-each_model = pytest.mark.parametrize(
-    "Model", [ParticleCompetitionModel, EdgeFlowModel, EdgeParticleModel]
-)
 
-
-@each_model
 def test_agents_live_on_mesas_network_and_data_is_collected(Model):
     G = nx.les_miserables_graph()
     G.add_node(("an", "isolate"))
@@ -38,7 +33,6 @@ def test_agents_live_on_mesas_network_and_data_is_collected(Model):
     assert model.labels[-1] == -1
 
 
-@each_model
 def test_a_default_run_splits_the_karate_club(Model):
     G, truth = karate()
     model = Model(CompetitionGraph(G), 2, rng=0)
@@ -46,7 +40,6 @@ def test_a_default_run_splits_the_karate_club(Model):
     assert not model.running
 
 
-@each_model
 @pytest.mark.parametrize("G", [nx.Graph(), nx.empty_graph(3), nx.path_graph(2)])
 def test_trivial_graphs_run_and_step(Model, G):
     model = Model(G, 2, rng=0)
@@ -55,7 +48,6 @@ def test_trivial_graphs_run_and_step(Model, G):
     assert nx.community.is_partition(G, model.communities)
 
 
-@each_model
 def test_a_pickled_model_goes_on_alike(Model):
     model = Model(nx.karate_club_graph(), 2, steps=8, rng=0)
     model.step()

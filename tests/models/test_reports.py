@@ -16,12 +16,7 @@ from nx_competition.models import (
     ParticleCompetitionModel,
 )
 
-each_model = pytest.mark.parametrize(
-    "Model", [ParticleCompetitionModel, EdgeFlowModel, EdgeParticleModel]
-)
 
-
-@each_model
 def test_every_row_has_the_modularity_and_the_sizes_of_its_step(Model):
     G = nx.les_miserables_graph()
     G.add_node("an isolate")
@@ -64,7 +59,6 @@ def test_modularity_follows_a_rule_that_gives_nodes_up():
     assert model.modularity == pytest.approx(nx.community.modularity(G, communities))
 
 
-@each_model
 @pytest.mark.parametrize("form", ["attribute", "mapping", "series", "array"])
 def test_accuracy_is_reported_where_groups_are_known(Model, form):
     G, groups = karate()
