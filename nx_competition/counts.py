@@ -11,6 +11,3 @@ def check_integer(name: str, value: Any, least: int, most: int | None = None) ->
     if most is not None and int(value) > most:
         raise ValueError(f"{name}={value:,} is past the limit of {most:,}. Ask for fewer.")
     return int(value)
-
-
-whole = check_integer

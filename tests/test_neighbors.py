@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
-from nx_competition.graph import neighbors
+from nx_competition.cluster import neighbors
 
 
 @given(arrays(float, (12, 2), elements=st.sampled_from([0.0, -0.0, 1.0, 2.5])), st.booleans())

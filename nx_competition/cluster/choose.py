@@ -60,7 +60,9 @@ class Chooser:
             return Clusters(joined)
         labels = self.search(self.graph)(k)
         if k <= len(valleys.passes) + 1 and (self.flat or self.is_deep(k)):
-            return Clusters(min(valleys.cut(k), labels, key=lambda y: normalized_cut(self.graph, y)))
+            return Clusters(
+                min(valleys.cut(k), labels, key=lambda y: normalized_cut(self.graph, y))
+            )
         refined = self.refine(labels[self.sample])
         return refined if refined and len(np.unique(refined.labels)) == k else Clusters(labels)
 

@@ -255,7 +255,9 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         answers = []
         for _ in range(runs):
             valleys = survey(graph, neighbors, self.method, int(rng.integers(2**62)))
-            chooser = Chooser(self._space, neighbors, graph, valleys, search, self.learn_metric, rng)
+            chooser = Chooser(
+                self._space, neighbors, graph, valleys, search, self.learn_metric, rng
+            )
             answers.append(chooser.given(self.n_clusters) if self.n_clusters else chooser.found())
         if runs == 1:
             return answers[0], None
@@ -317,13 +319,17 @@ def _read_known(known: Any, rows: int) -> dict[int, Hashable]:
             f"known must have a label for each of the {rows:,} rows, with -1 where there is none, "
             f"but its shape is {labels.shape}."
         )
-    return {i: y for i, y in enumerate(labels.tolist()) if not is_missing(y) and y not in (-1, "-1")}
+    return {
+        i: y for i, y in enumerate(labels.tolist()) if not is_missing(y) and y not in (-1, "-1")
+    }
 
 
 def _pinned(space: Space, labelled: dict[int, Hashable]) -> dict[str, Any]:
     """Return `labelled` as an option of `compete`, on the nodes of the graph."""
     nodes = space.for_all_rows(np.arange(len(space.kept)))
-    return {"known": {int(nodes[row]): label for row, label in labelled.items()}} if labelled else {}
+    return (
+        {"known": {int(nodes[row]): label for row, label in labelled.items()}} if labelled else {}
+    )
 
 
 def _classes(clusters: np.ndarray, labelled: dict[int, Hashable]) -> np.ndarray:

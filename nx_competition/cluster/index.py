@@ -79,7 +79,9 @@ class _Blocks:
         order = np.argsort(cells, kind="stable")
         sizes = np.bincount(cells, minlength=count)
         self.bounds = np.r_[0, (-(-sizes // WIDTH)).cumsum()]
-        places = np.arange(len(X)) + np.repeat(WIDTH * self.bounds[:-1] - sizes.cumsum() + sizes, sizes)
+        places = np.arange(len(X)) + np.repeat(
+            WIDTH * self.bounds[:-1] - sizes.cumsum() + sizes, sizes
+        )
         self.values = np.full((self.bounds[-1], X.shape[1], WIDTH), np.inf, np.float32)
         self.values[places // WIDTH, :, places % WIDTH] = X[order]
         self.rows = np.zeros(self.bounds[-1] * WIDTH, np.int32)
@@ -111,7 +113,9 @@ class _Cells:
         for _ in range(5):
             self.centres = _Blocks(centres, np.zeros(count, np.intp), 1)
             cells = self._nearest_cells(sample, 1)[:, 0]
-            member = sp.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))), (count, len(cells)))
+            member = sp.csr_array(
+                (np.ones(len(cells)), (cells, np.arange(len(cells)))), (count, len(cells))
+            )
             sizes = member.sum(axis=1)
             centres[sizes > 0] = (member @ sample)[sizes > 0] / sizes[sizes > 0, None]
         self.X, self.probes = X, self._nearest_cells(X, PROBES)
@@ -164,7 +168,9 @@ def _scan(
 
 
 @inline
-def _squares_of_block(values: np.ndarray, block: Any, X: np.ndarray, q: Any, sums: np.ndarray) -> None:
+def _squares_of_block(
+    values: np.ndarray, block: Any, X: np.ndarray, q: Any, sums: np.ndarray
+) -> None:
     """Set `sums` to the squared distances from row q to the rows of a block, 32 at a time."""
     columns = X.shape[1]
     for half in range(0, WIDTH, 32):

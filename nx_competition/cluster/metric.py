@@ -74,7 +74,9 @@ class ClusterMetric(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """Return the rows in the learned metric."""
         check_is_fitted(self)
-        return validate_data(self, X, accept_sparse="csr", dtype=float, reset=False) @ self.components_
+        return (
+            validate_data(self, X, accept_sparse="csr", dtype=float, reset=False) @ self.components_
+        )
 
     def likeliest(self, X: Any) -> np.ndarray:
         """Return the cluster in which each row is likeliest."""

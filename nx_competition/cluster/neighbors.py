@@ -63,7 +63,9 @@ class Neighbors(NamedTuple):
     def _arcs(self, weights: np.ndarray) -> sp.csr_array:
         listed = np.isfinite(self.distances)
         starts = np.r_[0, listed.sum(axis=1).cumsum()].astype(np.int32)
-        return sp.csr_array((weights[listed], self.indices[listed].astype(np.int32), starts), (len(listed),) * 2)
+        return sp.csr_array(
+            (weights[listed], self.indices[listed].astype(np.int32), starts), (len(listed),) * 2
+        )
 
 
 def _usable(lengths: np.ndarray) -> np.ndarray:

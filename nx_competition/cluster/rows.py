@@ -27,7 +27,9 @@ def result_for_rows(
         left_out = np.setdiff1d(np.arange(n), space.kept)
         tails = np.r_[space.kept[edges.row], left_out, space.kept[nodes[left_out]]]
         heads = np.r_[space.kept[edges.col], space.kept[nodes[left_out]], left_out]
-        graph = sp.csr_array((np.r_[edges.data, np.ones(2 * len(left_out))], (tails, heads)), (n, n))
+        graph = sp.csr_array(
+            (np.r_[edges.data, np.ones(2 * len(left_out))], (tails, heads)), (n, n)
+        )
     stability = None if stability is None else space.for_all_rows(stability)
     labels = space.for_all_rows(labels)
     if space.which.max() + 1 == n:

@@ -110,7 +110,11 @@ class Table(Space):
         return X if self.origin is None else (X - self.origin) / self.unit
 
     def neighbors(self, count: int) -> Neighbors:
-        return Index(self.spread, self.metric, self.params).query(self.spread, count + 1).without_themselves()
+        return (
+            Index(self.spread, self.metric, self.params)
+            .query(self.spread, count + 1)
+            .without_themselves()
+        )
 
     def neighbors_of(self, X: Any, count: int) -> Neighbors:
         if self._index is None:
@@ -148,7 +152,10 @@ class Distances(Space):
             arcs = sp.coo_array(self.matrix)
             same = arcs.data == 0
             repeats = sp.csr_array((np.ones(same.sum()), (arcs.row[same], arcs.col[same])), X.shape)
-            self.which, self.kept = connected_components(repeats, directed=False)[1], np.arange(X.shape[0])
+            self.which, self.kept = (
+                connected_components(repeats, directed=False)[1],
+                np.arange(X.shape[0]),
+            )
         else:
             self.keep(distinct_rows(self.matrix)[1], False, neighbors)
 
@@ -160,7 +167,9 @@ class Distances(Space):
             return listed(X, min(count, max(len(X) - 1, 1)))
         arcs = sp.coo_array(X)
         apart = arcs.row != arcs.col
-        return listed(sp.coo_array((arcs.data[apart], (arcs.row[apart], arcs.col[apart])), X.shape), count)
+        return listed(
+            sp.coo_array((arcs.data[apart], (arcs.row[apart], arcs.col[apart])), X.shape), count
+        )
 
     def neighbors_of(self, X: Any, count: int) -> Neighbors:
         found = listed(checked_distances(X), count)
@@ -204,7 +213,11 @@ def _refuse_similarities(X: Any) -> None:
     diagonal = X.diagonal()
     others = X.data if sp.issparse(X) else X
     finite = others[np.isfinite(others)]
-    if len(diagonal) > 1 and np.isfinite(diagonal).all() and 0 < np.median(diagonal) > np.median(finite):
+    if (
+        len(diagonal) > 1
+        and np.isfinite(diagonal).all()
+        and 0 < np.median(diagonal) > np.median(finite)
+    ):
         if np.median(diagonal) >= np.quantile(finite, 0.9):
             raise ValueError(
                 "The diagonal holds the largest values, so these are similarities, not distances. "

@@ -62,7 +62,9 @@ def survey(graph: sp.csr_array, neighbors: Neighbors, method: str, seed: int) ->
     u, v = edges.row, edges.col
     weights = edges.data * (np.median(radii) / np.maximum(radii[u], radii[v])) ** STEEPNESS
     weights = weights.clip(1e-12, 1e3)
-    dense = prepare(as_graph(sp.csr_array((weights, graph.indices, graph.indptr))), log_weights=False)
+    dense = prepare(
+        as_graph(sp.csr_array((weights, graph.indices, graph.indptr))), log_weights=False
+    )
     count = int(patches.max()) + 1
     crossing = (patches[u] == patches[v]) & (sides[u] > sides[v])
     scale = dense.total[0] / (weights.sum() or 1)

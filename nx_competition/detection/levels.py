@@ -11,7 +11,7 @@ from ..search.evidence import Fit, fit
 from ..search.groups import interior
 from ..search.loop import METHODS, Search
 from ..search.modularity import maximize
-from ..search.network import Network, compact, singletons
+from ..search.network import Network, singletons
 from ..search.prepare import between_groups, without_isolates
 from ..search.tree import Tree, merge, worth_splitting
 

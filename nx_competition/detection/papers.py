@@ -56,7 +56,7 @@ def _play(
         from .. import models
 
         model: Any = models.EdgeFlowModel if flows else models.ParticleCompetitionModel
-        return model(graph, rng=seed, **options).run().labels
+        return model(graph, rng=seed, collect=None, **options).run().labels
     from .. import dynamics
 
     simulate: Callable[..., Any] = dynamics.simulate_particles

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..graph import CompetitionGraph
-from ..search.constants import TOLERANCE
 from ..search.connect import connected
+from ..search.constants import TOLERANCE
 from ..search.evidence import Fit, fit
 from ..search.given_k import exactly, fill_up
 from ..search.loop import METHODS, Found, Search

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counts import whole
+from ..counts import check_integer
 from ..graph import as_simple_graph
 from ..runtime import Seed, generator
 from .particles import simulate_particles
@@ -67,9 +67,9 @@ def choose_particles(
     >>> choose_particles(G, range(2, 7), seed=0).best
     4
     """
-    graph, rng, runs = as_simple_graph(G, weight), generator(seed), whole("runs", runs, 1)
+    graph, rng, runs = as_simple_graph(G, weight), generator(seed), check_integer("runs", runs, 1)
     listed = candidates if isinstance(candidates, Iterable) else []
-    counts = sorted({whole("candidate", count, 2) for count in listed})
+    counts = sorted({check_integer("candidate", count, 2) for count in listed})
     if not counts:
         raise ValueError("candidates must list numbers of particles, such as range(2, 11).")
 

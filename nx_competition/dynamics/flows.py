@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..counts import whole
+from ..counts import check_integer
 from ..graph import CompetitionGraph, as_simple_graph
 from ..lanes import load, repeat, store, total
 from ..runtime import Seed, aligned_zeros, allocating_kernel, generator, inline, kernel, prefetch
@@ -100,11 +100,11 @@ def flow_settings(
     Near equal shares, the contest amplifies a difference by lambda / (K (1 - lambda)) while the
     walk evens it out. The default holds that gain at 1 for every K.
     """
-    classes = whole("classes", classes, 1)
+    classes = check_integer("classes", classes, 1)
     rows = graph.number_of_edges() + 8 * len(graph) + 1
     check_memory(8 * rows * _padded(classes), "classes", classes)
     competition = classes / (classes + 1) if competition is None else competition
-    return classes, fraction("competition", competition), whole("order", order, 1)
+    return classes, fraction("competition", competition), check_integer("order", order, 1)
 
 
 def _padded(classes: int) -> int:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counts import whole
+from ..counts import check_integer
 from ..graph import CompetitionGraph, as_simple_graph
 from ..runtime import Seed, generator, inline, kernel
 from .checks import check_memory, fraction, positive
@@ -98,13 +98,13 @@ def simulate_particles(
     every = stop.limit // MOST_RECORDS + 1
     records = np.empty(stop.limit // every + 1)
     records[0] = state.sums[_PEAKS]
-    step, darts = 0, np.empty((0, particles))
+    step, draws = 0, np.empty((0, particles))
     while not (state.sums[_CHANGE] < rules.tolerance or stop.reached(step, state.owner.view)):
-        if not len(darts):
+        if not len(draws):
             ahead = min(stop.next_look(step) - step, DARTS_PER_CALL // particles + 1)
-            darts = rng.random((ahead, particles))
-        made = _advance(walks, state, rules, darts, step, records, every)
-        step, darts = step + made, darts[made:]
+            draws = rng.random((ahead, particles))
+        made = _advance(walks, state, rules, draws, step, records, every)
+        step, draws = step + made, draws[made:]
     times = np.append(np.arange(0, step, every), step)
     peaks = np.append(records[: len(times) - 1], state.sums[_PEAKS])
     domination = np.divide(state.visits, state.total, out=state.visits).T
@@ -130,7 +130,7 @@ def particle_settings(
     tolerance: float | None,
 ) -> tuple[int, Rules]:
     """Check the parameters. Counting new visits for more is the same as fading old ones."""
-    particles = whole("particles", particles, 1)
+    particles = check_integer("particles", particles, 1)
     check_memory((12 * len(graph) + 64) * particles, "particles", particles)
     growth = 1 + particles / (max(len(linked_nodes(graph)), 1) * positive("memory", memory))
     return particles, Rules(
@@ -207,17 +207,17 @@ class _State(NamedTuple):
 
 
 @inline
-def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) -> Any:
+def _move(walks: _Walks, state: _State, k: int, preference: float, draw: float) -> Any:
     """Choose particle k's next node by eq. 1, and return how many neighbours that read.
 
-    `dart` is uniform in [0, 1). Below `preference` the move is preferential, and the dart's place
+    `draw` is uniform in [0, 1). Below `preference` the move is preferential, and the draw's place
     within its part of the range picks the neighbour.
     """
     if state.energy[k] <= EMPTY:  # eq. 11
         if state.size[k]:  # eq. 9
-            state.position[k] = state.territory[k, np.uint32(dart * state.size[k])]
+            state.position[k] = state.territory[k, np.uint32(draw * state.size[k])]
         else:
-            state.position[k] = walks.linked[np.uint32(dart * len(walks.linked))]
+            state.position[k] = walks.linked[np.uint32(draw * len(walks.linked))]
         return 0
     node = state.position[k]
     first = np.uint64(walks.indptr[node])
@@ -225,22 +225,22 @@ def _move(walks: _Walks, state: _State, k: int, preference: float, dart: float) 
     if not degree:
         return 0
     running = 0.0
-    if dart < preference:  # eq. 8
-        dart /= preference
+    if draw < preference:  # eq. 8
+        draw /= preference
         for d in range(degree):
             j = walks.indices[first + d]
             level = state.visits[k, j] * state.per_visit[j]
             running += walks.weights[first + d] * level if walks.weighted else level
             walks.odds[d] = running
     else:  # eq. 2
-        dart = min((dart - preference) / (1 - preference), BELOW_ONE)
+        draw = min((draw - preference) / (1 - preference), BELOW_ONE)
         if not walks.weighted:
-            state.position[k] = walks.indices[first + np.uint32(dart * np.int64(degree))]
+            state.position[k] = walks.indices[first + np.uint32(draw * np.int64(degree))]
             return 0
         for d in range(degree):
             running += walks.weights[first + d]
             walks.odds[d] = running
-    chosen, target = np.uint64(0), dart * running
+    chosen, target = np.uint64(0), draw * running
     for d in range(degree):  # counting has no branch on the odds to mispredict
         chosen += np.uint64(walks.odds[d] < target)
     state.position[k] = walks.indices[first + chosen]
@@ -299,19 +299,19 @@ def _advance(
     walks: _Walks,
     state: _State,
     rules: Rules,
-    darts: np.ndarray,
+    draws: np.ndarray,
     step: int,
     records: np.ndarray,
     every: int,
 ) -> int:
-    """Apply eq. 13 from `step` on, for some leading rows of `darts`, and return how many."""
+    """Apply eq. 13 from `step` on, for some leading rows of `draws`, and return how many."""
     particles = np.uint64(len(state.position))
     worth, peaks, change = state.sums[_WORTH], state.sums[_PEAKS], state.sums[_CHANGE]
     record, wait = step // every, every - step % every
     made = work = 0
-    while made < len(darts) and work < WORK_PER_CALL and change >= rules.tolerance:
+    while made < len(draws) and work < WORK_PER_CALL and change >= rules.tolerance:
         for k in range(len(state.position)):
-            work += 1 + _move(walks, state, k, rules.preference, darts[made, k])
+            work += 1 + _move(walks, state, k, rules.preference, draws[made, k])
         worth *= rules.growth
         if rules.tolerance:
             change = _largest_change(state, worth)

@@ -7,7 +7,7 @@ from functools import cached_property
 import networkx as nx
 import numpy as np
 
-from ..counts import whole
+from ..counts import check_integer
 from ..graph import CompetitionGraph, EdgeMap, largest_first
 from .unfolding import density_membership, strongest
 
@@ -113,7 +113,7 @@ class EdgeSimulation(_Simulation):
 
     @cached_property
     def membership(self) -> np.ndarray:
-        order = whole("order", self.order, 1)
+        order = check_integer("order", self.order, 1)
         return density_membership(self.graph, self.edge_labels, self.flow.shape[1], order)
 
     @cached_property
@@ -125,7 +125,7 @@ class EdgeSimulation(_Simulation):
     def unfolding(self, c: int) -> nx.Graph:
         """Return every node and the edges that class `c` dominates, unweighted. E eq. 1."""
         classes, nodes = self.flow.shape[1], self.nodes
-        if whole("c", c, 0) >= classes:
+        if check_integer("c", c, 0) >= classes:
             raise ValueError(f"There is no class {c}: they are numbered 0 to {classes - 1}.")
         u, v = (end[self.edge_labels == c].tolist() for end in self.graph.edge_arrays()[:2])
         G = nx.Graph()

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..counts import whole
+from ..counts import check_integer
 from .unfolding import strongest
 
 STEP_LIMIT = 10**9
 
 
 def _check_steps(steps: int) -> int:
-    steps = whole("steps", steps, 0)
+    steps = check_integer("steps", steps, 0)
     if steps > STEP_LIMIT:
         raise ValueError(
             f"steps={steps:,} is past the limit of {STEP_LIMIT:,}. Pass fewer, or leave it out to "

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..runtime import in_threads
+from ..threads import in_threads
 from .grid import Grid
 from .headings import is_edge_header, name_two_kinds
 from .names import NO_VALUE, ROUNDED, as_integers, matches, tidy, warn_of_lookalikes

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from mesa.discrete_space import CellAgent
 
-from ..counts import whole
+from ..counts import check_integer
 from ..dynamics import simulate_edge_domination
 from ..dynamics.checks import check_memory
 from ..dynamics.stopping import FlowStop
@@ -127,7 +127,7 @@ class EdgeParticleModel(EdgeModel):
         self._start_classes(classes, competition, order, start, steps)
         self.agent_classes = self.deal_agents(agent, self.classes)
         size = max(len(self.flow), 300) if class_size is None else class_size
-        self.class_size = whole("class_size", size, 1)
+        self.class_size = check_integer("class_size", size, 1)
         check_memory(BYTES_PER_AGENT * self.class_size * self.classes, "class_size", size)
         if steps is None and self.running:
             flows = simulate_edge_domination(

@@ -20,7 +20,9 @@ SAMPLES = 4096
 def has_local_borders(net: Network, found: Fit, seed: int) -> bool:
     """Compare a sample of the edges between groups with the model. Rows must be sorted."""
     lengths = net.rows.ends - net.rows.starts
-    order = np.argsort(found.labels.astype(np.uint16) if found.count < 2**16 else found.labels, kind="stable")
+    order = np.argsort(
+        found.labels.astype(np.uint16) if found.count < 2**16 else found.labels, kind="stable"
+    )
     reach = np.r_[0, lengths[order].cumsum(dtype=np.int64)]
     bounds = np.r_[0, found.groups.members[:, 0].cumsum()].astype(np.int64)
     seen, expected, variance = _sample(net.rows, found.labels, order, reach, bounds, seed)

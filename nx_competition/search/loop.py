@@ -80,7 +80,9 @@ class Search:
     def move(self, found: Fit) -> Fit:
         """Settle the borders by local moves."""
         labels = found.labels.copy()
-        move_nodes(self.net, labels, found.resolutions(), self.next_seed(), tolerance=TOLERANCE/10)
+        move_nodes(
+            self.net, labels, found.resolutions(), self.next_seed(), tolerance=TOLERANCE / 10
+        )
         if np.array_equal(labels, found.labels):
             return found
         return self.seen("moves", fit(self.net, labels))

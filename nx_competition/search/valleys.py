@@ -11,8 +11,8 @@ import numpy as np
 
 from .constants import COHESION, CONTRAST
 from .evidence import Fit
-from .tree import Tree
 from .moves import move_nodes
+from .tree import Tree
 
 
 def join(found: Fit, gaps: np.ndarray, seed: int, far: bool = True) -> Fit:

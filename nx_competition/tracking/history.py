@@ -117,7 +117,9 @@ def _lasting_numbers(members: list[sp.csr_array], nodes: int) -> list[np.ndarray
         numbers[fresh] = count + np.arange(fresh.sum())
         memory.resize((count + fresh.sum(), nodes))
         cells = now.tocoo()
-        memory = FADING * memory + sp.csr_array((cells.data, (numbers[cells.row], cells.col)), memory.shape)
+        memory = FADING * memory + sp.csr_array(
+            (cells.data, (numbers[cells.row], cells.col)), memory.shape
+        )
         memory.data[memory.data < FORGOTTEN] = 0
         memory.eliminate_zeros()
         numbered.append(numbers)

@@ -98,7 +98,11 @@ class _Tracker:
         def fitted(labels: np.ndarray) -> Fit:
             return fit(net, labels[linked].astype(np.uint32))
 
-        if net.size and len(self.snapshots) > 1 and fitted(result.labels).evidence < CLEAR * net.size:
+        if (
+            net.size
+            and len(self.snapshots) > 1
+            and fitted(result.labels).evidence < CLEAR * net.size
+        ):
             around = self.pooled(t, t - REACH, t + REACH)
             settled = [around, earlier] if (earlier >= 0).all() else [around]
 

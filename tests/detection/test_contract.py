@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from support import accuracy, large_planted, small_graphs
 
 import nx_competition as nxc
-from nx_competition.detection import network, sweeps
+
 
 FUNCTIONS = [nxc.edge_domination_communities, nxc.particle_competition_communities]
 OPTIONS = [{}, {"effort": "fast"}, {"runs": 2}, {"resolution": 2}, {"log_weights": False}]
