@@ -65,7 +65,7 @@ def quotient(net: Network, labels: np.ndarray, count: int) -> Network:
     inside, longest = add_up(labels, net.inside, count), int(room.max())
     arguments = net.rows, labels, groups, rows, inside
     parts = len(groups.cuts) - 1
-    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(longest),))
+    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(max(longest, 1024)),))
     return net._replace(
         rows=rows,
         arcs=int((rows.ends - rows.starts).sum()),
@@ -100,17 +100,22 @@ def _fill_quotient(
         position = U(out.starts[groups.cuts[part]])
         for g in range(groups.cuts[part], groups.cuts[part + 1]):
             mask, used = mask_for(out.ends[g] - out.starts[g]), U(0)
+            own = np.uint32(g << signed)
             for p in range(U(groups.bounds[g]), U(groups.bounds[g + 1])):
                 _fetch(rows, groups.order, p, labels)
                 i = groups.order[p]
                 count, within = U(0), np.float32(0)
-                for e in range(U(rows.starts[i]), U(rows.ends[i])):
-                    w = weight_of(rows, e)
-                    key = np.uint32(labels[rows.heads[e]] << signed | np.uint32(w < 0))
-                    own = key == np.uint32(g << signed)
-                    within += w * np.float32(own)
-                    if not own:
-                        used = add(tally, mask, used, key, w)
+                for first in range(U(rows.starts[i]), U(rows.ends[i]), U(len(tally.heard))):
+                    count = U(0)
+                    for e in range(first, min(first + U(len(tally.heard)), U(rows.ends[i]))):
+                        w = weight_of(rows, e)
+                        key = np.uint32(labels[rows.heads[e]] << signed | np.uint32(w < 0))
+                        tally.heard[count] = key
+                        tally.amounts[count] = w
+                        count += U(key != own)
+                        within += w * np.float32(key == own)
+                    for t in range(count):
+                        used = add(tally, mask, used, tally.heard[t], tally.amounts[t])
                 inside[g, 0] += within
             out.starts[g] = position
             for entry in range(used):

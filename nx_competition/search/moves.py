@@ -12,7 +12,7 @@ from ..threads import next_task, run_steps, stop
 from .constants import MOVE_SWEEPS, TOLERANCE
 from .network import Network, Rows, add_up, fetch_neighbors, fetch_row, weight_of
 from .null import modularity_form
-from .tally import Tally, add_heard, new_tally, take
+from .tally import Tally, new_tally, total_heard
 from .turns import Turns, deal, plan_turns, room_for
 
 F = np.float32
@@ -22,7 +22,7 @@ NOTHING = np.empty(0, F)
 
 
 class _State(NamedTuple):
-    labels: np.ndarray
+    labels: np.ndarray  # (2, nodes): as all see them, and as the nodes of the same run do
     mass: np.ndarray
     form: np.ndarray
     pressure: np.ndarray  # Each class's mass, with the first column times its resolution.
@@ -54,13 +54,15 @@ def move_nodes(
         resolutions, form = NOTHING, modularity_form(net.form, resolution)
     awake = np.ones((2, net.size), np.uint8)
     awake[1] = count == net.size  # From singletons, nearly all nodes move in the first sweep.
-    state = _State(labels, net.mass, form.astype(F), pressure, resolutions, loyalty, awake)
-    turns = plan_turns(net, seed)
+    both = np.array([labels, labels])
+    state = _State(both, net.mass, form.astype(F), pressure, resolutions, loyalty, awake)
+    turns = plan_turns(net, seed, in_runs=True)
     moved = np.zeros(turns.parts + 1, np.int64)
     few = int(tolerance * net.size)
     arguments = net.rows, state, turns, room_for(turns), room_for(turns), moved, few, net.signed
     steps, arcs = sweeps * turns.count, net.arcs // turns.count
     run_steps(_sweeps, steps, turns.parts, arcs, arguments, lambda: (new_tally(net.longest),))
+    labels[:] = both[0]
 
 
 @inline
@@ -78,14 +80,15 @@ def _scaled_mass(state: _State, i: Any, c: Any, k: int, signed: bool) -> Any:
 
 
 @inline
-def _best_class(rows: Rows, state: _State, tally: Tally, i: Any, signed: bool) -> Any:
+def _best_class(rows: Rows, state: _State, tally: Tally, i: Any, run: int, signed: bool) -> Any:
     """Return the class with the highest Σ w - γ E at node i, if that beats its own."""
     labels, pressure, form = state.labels, state.pressure, state.form
-    own = labels[i]
+    own = labels[0, i]
     stay = inflow = F(0)
     count = U(0)
     for e in range(U(rows.starts[i]), U(rows.ends[i])):
-        c = labels[rows.heads[e]]
+        j = rows.heads[e]
+        c = labels[U((U(j) ^ U(i)) >> U(run) == 0), j]
         w = weight_of(rows, e)
         tally.heard[count] = c
         tally.amounts[count] = w
@@ -107,9 +110,9 @@ def _best_class(rows: Rows, state: _State, tally: Tally, i: Any, signed: bool) -
         return own
 
     best = staying = _key(stay, own) | 0xFFFFFFFF
-    for entry in range(add_heard(tally, count)):
-        c, amount = take(tally, entry)
-        amount -= first * pressure[c, 0]
+    for entry in range(total_heard(tally, count)):
+        c = tally.heard[entry]
+        amount = tally.totals[entry] - first * pressure[c, 0]
         if k:
             amount -= last * pressure[c, 1]
         best = max(best, _key(amount, c))
@@ -121,7 +124,7 @@ def _wake_neighbors(rows: Rows, state: _State, i: Any, c: Any, parity: Any) -> N
     """Give a turn in the next sweep to the neighbours that node i has not joined."""
     for e in range(U(rows.starts[i]), U(rows.ends[i])):
         j = rows.heads[e]
-        if (state.awake[parity, j] == 0) & (state.labels[j] != c):
+        if (state.awake[parity, j] == 0) & (state.labels[0, j] != c):
             state.awake[parity, j] = 1
 
 
@@ -139,7 +142,7 @@ def _sweeps(
     tally: Tally,
 ) -> None:
     """`moved` counts each task's moves in this turn, and lastly all moves in this sweep."""
-    labels = state.labels
+    labels = state.labels[0]
     taken = 0
     while True:
         step, part = next_task(board, taken)
@@ -157,10 +160,10 @@ def _sweeps(
                 fetch_row(rows, nodes[part, t + U(4)])
                 fetch_neighbors(rows, nodes[part, t + U(1)], labels, 1)
                 i = nodes[part, t]
-                c = _best_class(rows, state, tally, i, signed)
+                c = _best_class(rows, state, tally, i, turns.run, signed)
                 if c != labels[i]:
                     nodes[part, found] = i
-                    classes[part, found] = c
+                    classes[part, found] = state.labels[1, i] = c
                     found += 1
                     if not all_awake:
                         _wake_neighbors(rows, state, i, c, 1 - (sweep & 1))

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..lanes import load, repeat, store, where_equal
 from ..runtime import U, inline
 
+SHORT = 48
 SMALLEST = 4096  # Such a table fits the fastest cache, and its entries seldom collide.
 
 
@@ -18,14 +20,15 @@ class Tally(NamedTuple):
     places: np.ndarray  # uint32: the places in use
     heard: np.ndarray  # uint32: room for a class from each neighbour
     amounts: np.ndarray  # float32: room for the amount that each sends
+    totals: np.ndarray  # float32: room for the sum of each class
 
 
 def new_tally(entries: int) -> Tally:
     """Return an empty tally with room for this many entries."""
     size = max(SMALLEST, 4 << entries.bit_length())
     table = np.zeros((2, size), np.uint32)
-    lists = np.empty((3, entries + 1), np.uint32)
-    return Tally(table[0], table[1].view(np.float32), *lists[:2], lists[2].view(np.float32))
+    lists = np.zeros((4, entries + 32), np.uint32)
+    return Tally(table[0], table[1].view(np.float32), *lists[:2], *lists[2:].view(np.float32))
 
 
 @inline
@@ -59,6 +62,32 @@ def add_heard(tally: Tally, count: Any) -> Any:
     for t in range(count):
         used = add(tally, mask, used, tally.heard[t], tally.amounts[t])
     return used
+
+
+@inline
+def total_heard(tally: Tally, count: Any) -> Any:
+    """Set `totals` to the sum for each class in `heard`, and return how many there now are.
+
+    A short list is compared with itself in vector lanes, which is quicker than the table, and
+    keeps its repeats.
+    """
+    if count > SHORT:
+        count = add_heard(tally, count)
+        for entry in range(count):
+            tally.heard[entry], tally.totals[entry] = take(tally, entry)
+        return count
+    for first in range(0, np.int64(count), 24):
+        a, b, c = load(tally.heard, first), load(tally.heard, first + 8), load(tally.heard, first + 16)
+        sum_a = sum_b = sum_c = repeat(np.float32(0))
+        for t in range(count):
+            heard, amount = np.uint32(tally.heard[t]).view(np.float32), tally.amounts[t]
+            sum_a = where_equal(a, heard, sum_a + amount, sum_a)
+            sum_b = where_equal(b, heard, sum_b + amount, sum_b)
+            sum_c = where_equal(c, heard, sum_c + amount, sum_c)
+        store(tally.totals, first, sum_a)
+        store(tally.totals, first + 8, sum_b)
+        store(tally.totals, first + 16, sum_c)
+    return count
 
 
 @inline
