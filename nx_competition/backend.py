@@ -76,8 +76,11 @@ def _maximize_modularity(G: Any, weight: Any, resolution: Any, seed: Any) -> lis
     return [communities[c] for c in first.argsort()]
 
 
-def _communities(method: Any, G: Any, k: Any = None, **options: Any) -> list[set[Hashable]]:
-    return compete(_unwrap(G), k, method=method, backend="competition", **options).communities
+def _communities(
+    method: Any, G: Any, k: Any = None, weight: Any = "weight", **options: Any
+) -> list[set[Hashable]]:
+    options.update(method=method, weight=weight, backend="competition")
+    return compete(_unwrap(G), k, **options).communities
 
 
 def _labels(index: dict[Hashable, int], communities: list[Collection[Hashable]]) -> np.ndarray:

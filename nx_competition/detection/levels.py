@@ -36,7 +36,7 @@ def _coarser(found: Fit) -> Iterator[np.ndarray]:
         found = search.move(merge(Tree(fit(above, singletons(above.size)), seed=0)))
         if found.evidence <= 0 or found.count == above.size:
             return
-        while (halved := search.split(found, search.diffuse(found).sides)) is not found:
+        while (halved := search.split(found, search.diffuse(found))) is not found:
             if 2 * halved.count > above.size:
                 break
             found = halved
@@ -60,7 +60,9 @@ def _finer(net: Network, found: Fit) -> Iterator[np.ndarray]:
         for seed in range(2):
             labels = maximize(inner, labels, resolution, seed)
         parts = fit(net, connected(inner, labels, resolution))
-        divided = worth_splitting(parts, found)[found.labels]
+        parents = np.empty(parts.count, np.uint32)
+        parents[parts.labels] = found.labels
+        divided = worth_splitting(found, parts.groups, parents)[found.labels]
         if 4 * net.volume[divided].sum() > net.total.sum():
             found = fit(net, np.where(divided, found.count + parts.labels, found.labels))
             yield found.labels

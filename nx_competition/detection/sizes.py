@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..search.diffusion import diffuse
-from ..search.groups import interior, pieces, quotient
+from ..search.groups import pieces, quotient
 from ..search.network import Network, compact, to_matrix
 from .plan import Plan
 
@@ -41,7 +41,7 @@ def _split_large(net: Network, labels: np.ndarray, most: int, seed: int) -> np.n
     """Halve each group of over `most` nodes at its weakest cut, until none is left."""
     while (large := (sizes := np.bincount(labels)) > most).any():
         seed += 1
-        sides = diffuse(interior(net, labels), labels, len(sizes), seed).sides
+        sides = diffuse(net, labels, len(sizes), seed).sides
         upper = np.bincount(labels, sides)
         # Where diffusion singles out a few nodes, as in a star, any even cut is as good.
         lopsided = np.minimum(upper, sizes - upper) < sizes / 10

@@ -1,13 +1,14 @@
 """The spectral gap of each group, and its weakest cut, from noise that diffuses inside it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime import U, kernel, scramble
-from ..threads import next_task, parts_for, run_steps, share_of
-from .constants import WALK_STEPS
-from .network import Network, Rows, add_up, fetch_neighbors, weight_of
+from ..runtime import U, inline, kernel, scramble
+from ..threads import PARTS, next_task, run_steps
+from .constants import SWEEPS
+from .groups import Members, fetch_member, sort_by_group
+from .network import Network, Rows, weight_of
 
 F = np.float32
 
@@ -15,59 +16,110 @@ F = np.float32
 class Diffusion(NamedTuple):
     gaps: np.ndarray  # For each group: near 1 if it is well knit, and near 0 if it is easy to cut.
     sides: np.ndarray  # For each node: which half of its group it lies in.
+    inside: np.ndarray  # (2 × groups, layers): the weight of the arcs within each half
 
 
-def diffuse(inner: Network, labels: np.ndarray, count: int, seed: int) -> Diffusion:
-    """Smooth random values along the edges of `inner`, which all lie inside groups.
+class _Work(NamedTuple):
+    """Nodes are numbered here by their place in the sorted order, so a group fits the cache."""
+
+    places: np.ndarray
+    inner: Rows
+    degrees: np.ndarray
+    levels: np.ndarray
+
+
+def diffuse(net: Network, labels: np.ndarray, count: int, seed: int) -> Diffusion:
+    """Smooth random levels along the edges inside each group.
 
     What is left varies most slowly along the edges. Its Rayleigh quotient estimates the second
     eigenvalue of the group's normalized Laplacian, from above.
     """
-    levels = np.empty((2, inner.size), F)
-    moments = np.empty((inner.size, 4))
-    arguments = inner.rows, levels, moments, seed
-    run_steps(_diffuse, WALK_STEPS + 2, parts_for(inner.arcs, 4), inner.arcs, arguments)
-    volume, first, second, roughness = add_up(labels, moments, count).T
-    mean = first / (volume + 1e-300)
-    variation = second - mean * first
-    gaps = np.divide(roughness, 2 * variation, out=np.ones(count), where=variation > 1e-12 * second)
-    return Diffusion(gaps.clip(0, 1), levels[WALK_STEPS & 1] > mean[labels])
+    members = sort_by_group(net, labels, count)
+    inner = Rows(*map(np.empty_like, net.rows))
+    work = _Work(members.places, inner, *np.empty((2, net.size), F))
+    inside = np.zeros((2 * count, len(net.total)))
+    found = Diffusion(np.ones(count), np.empty(net.size, bool), inside)
+    arguments = net.rows, members, work, found, seed
+    run_steps(_diffuse, 1, len(members.cuts) - 1, net.arcs, arguments)
+    return found
+
+
+@inline
+def _gather(rows: Rows, members: Members, work: _Work, g: Any, position: Any, seed: int) -> None:
+    """Copy the arcs inside group g to `position`, and give its nodes random levels."""
+    inner = work.inner
+    first, last = U(members.bounds[g]), U(members.bounds[g + 1])
+    for p in range(first, last):
+        fetch_member(rows, members.order, p, work.places)
+        i = members.order[p]
+        inner.starts[p] = position
+        degree = F(0)
+        for e in range(U(rows.starts[i]), U(rows.ends[i])):
+            inner.heads[position] = q = work.places[rows.heads[e]]
+            within = U(q) - first < last - first
+            if len(rows.weights):
+                inner.weights[position] = rows.weights[e]
+                degree += abs(rows.weights[e]) * F(within)
+            position += U(within)
+        inner.ends[p] = position
+        work.degrees[p] = degree if len(rows.weights) else F(position - U(inner.starts[p]))
+        work.levels[p] = scramble(seed, i) * 2.0**-31 - 1
+
+
+@inline
+def _smooth(work: _Work, first: Any, last: Any) -> None:
+    """Move each level in turn to the mean of its neighbours'. Negative edges push levels apart."""
+    _, inner, degrees, levels = work
+    for p in range(first, last):
+        pull = F(0)
+        for e in range(U(inner.starts[p]), U(inner.ends[p])):
+            pull += weight_of(inner, e) * (levels[inner.heads[e]] - levels[p])
+        levels[p] += pull / (degrees[p] + F(1e-30))
+
+
+@inline
+def _measure(members: Members, work: _Work, found: Diffusion, g: Any) -> None:
+    """Cut group g at its mean level, and work out its gap."""
+    _, inner, degrees, levels = work
+    first, last = U(members.bounds[g]), U(members.bounds[g + 1])
+    volume, total = 1e-300, 0.0
+    for p in range(first, last):
+        volume += degrees[p]
+        total += np.float64(degrees[p]) * levels[p]
+    mean = F(total / volume)
+    variation = roughness = 0.0
+    for p in range(first, last):
+        side = levels[p] > mean
+        squares = net_weight = weight = F(0)
+        for e in range(U(inner.starts[p]), U(inner.ends[p])):
+            level = levels[inner.heads[e]]
+            squares += weight_of(inner, e) * (level - levels[p]) ** 2
+            uncut = weight_of(inner, e) * F((level > mean) == side)
+            net_weight += uncut
+            weight += abs(uncut)
+        roughness += squares
+        variation += degrees[p] * np.float64(levels[p] - mean) ** 2
+        found.sides[members.order[p]] = side
+        found.inside[2 * g + side, 0] += (weight + net_weight) / 2
+        found.inside[2 * g + side, found.inside.shape[1] - 1] += (weight - net_weight) / 2
+    if variation > 1e-12 * total * mean:
+        found.gaps[g] = min(max(roughness / (2 * variation), 0.0), 1.0)
 
 
 @kernel
 def _diffuse(
-    board: np.ndarray, rows: Rows, levels: np.ndarray, moments: np.ndarray, seed: int
+    board: np.ndarray, rows: Rows, members: Members, work: _Work, found: Diffusion, seed: int
 ) -> None:
-    """Step 0 draws the noise, and the last step measures it. Negative edges push levels apart."""
     taken = 0
     while True:
         step, part = next_task(board, taken)
         if step < 0:
             return
         taken += 1
-        first, last = share_of(board, part, levels.shape[1])
-        before, after = levels[1 - (step & 1)], levels[step & 1]
-        if step == 0:
-            for i in range(first, last):
-                after[i] = scramble(seed, i) * 2.0**-31 - 1
-        elif step <= WALK_STEPS:
-            for i in range(first, last):
-                fetch_neighbors(rows, min(i + 4, last - 1), before, 1)
-                pull, degree = F(0), F(1e-30)
-                for e in range(U(rows.starts[i]), U(rows.ends[i])):
-                    pull += weight_of(rows, e) * (before[rows.heads[e]] - before[i])
-                    degree += abs(weight_of(rows, e))
-                # A step of three quarters keeps the two sides of a two-mode group from swapping.
-                after[i] = before[i] + F(0.75) * pull / degree
-        else:
-            for i in range(first, last):
-                fetch_neighbors(rows, min(i + 4, last - 1), before, 1)
-                roughness = degree = F(0)
-                for e in range(U(rows.starts[i]), U(rows.ends[i])):
-                    roughness += weight_of(rows, e) * (before[rows.heads[e]] - before[i]) ** 2
-                    degree += abs(weight_of(rows, e))
-                level = np.float64(before[i])
-                moments[i, 0] = degree
-                moments[i, 1] = degree * level
-                moments[i, 2] = degree * level * level
-                moments[i, 3] = roughness
+        if part == board[PARTS]:
+            continue
+        for g in range(members.cuts[part], members.cuts[part + 1]):
+            _gather(rows, members, work, g, U(members.arcs[members.cuts[part]]), seed)
+            for _ in range(SWEEPS):
+                _smooth(work, U(members.bounds[g]), U(members.bounds[g + 1]))
+            _measure(members, work, found, g)

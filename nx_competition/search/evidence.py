@@ -48,9 +48,9 @@ def better(first: Fit, second: Fit) -> Fit:
 def fit(net: Network, labels: np.ndarray) -> Fit:
     """Fit the model to a partition of `net`. Gaps in `labels` are closed in place."""
     groups = quotient(net, labels, compact(labels))
-    expected = expected_within(groups.mass, groups.form)
+    expected = chance_inside(groups)
     background = np.empty(len(net.total))
-    arrays = groups.members, groups.inside, groups.mass, groups.unpaired, groups.form, groups.total
+    arrays = groups.members, groups.inside, groups.mass, groups.form, groups.total
     figures = _fit(groups.rows, *arrays, groups.unit, expected, background)
     return Fit(labels, groups, expected, background, *figures)
 
@@ -95,14 +95,13 @@ def _fit(
     members: np.ndarray,
     inside: np.ndarray,
     mass: np.ndarray,
-    unpaired: np.ndarray,
     form: np.ndarray,
     total: np.ndarray,
     unit: float,
     expected: np.ndarray,
     background: np.ndarray,
 ) -> tuple[float, float, float]:
-    """Take the loops out of `expected`, set `background`, and return γ, evidence and cost.
+    """Set `background`, and return γ, evidence and cost.
 
     Groups that are whole components do not count towards ω_out, so they do not sway the rest.
     """
@@ -116,8 +115,6 @@ def _fit(
     for layer in range(len(total)):
         within = chance = across = first = last = 0.0
         for c in range(count):
-            paired = expected[c, layer] - unpaired[c, layer]
-            expected[c, layer] = max(paired, 1e-12 * expected[c, layer])
             within += inside[c, layer]
             chance += expected[c, layer]
             if rows.starts[c] < rows.ends[c]:
@@ -135,18 +132,21 @@ def _fit(
     return resolution, (unit * gain / 2 - cost if count > 1 else 0.0), cost
 
 
-def evidence_by_group(
-    found: Fit, reference: Fit, background: np.ndarray | None = None
-) -> np.ndarray:
-    """Return each group's part of the evidence, at the ω_out and the count of `reference`.
+def chance_inside(groups: Network) -> np.ndarray:
+    """Return (groups, layers): the weight that chance puts between the members of each group."""
+    expected = expected_within(groups.mass, groups.form)
+    return np.maximum(expected - groups.unpaired, 1e-12 * expected)
 
-    `background` may give each group an ω_out of its own instead.
+
+def evidence_by_group(groups: Network, chance: np.ndarray, reference: Fit) -> np.ndarray:
+    """Return each group's part of the evidence, among as many groups as `reference` has.
+
+    `chance` is the weight that would be inside each, were it no denser than the background.
     """
     count, nodes = max(reference.count, 2), reference.groups.members.sum()
     one_more = log(max(nodes - count, 1) / count**2)  # This is the slope of `common_cost`.
-    chance = found.expected * (reference.background if background is None else background)
-    values = np.empty(found.count)
-    _by_group(found.groups.members, found.groups.inside, chance, found.groups.unit, values)
+    values = np.empty(groups.size)
+    _by_group(groups.members, groups.inside, chance, groups.unit, values)
     return values - one_more
 
 

@@ -10,27 +10,28 @@ from .network import Network, Rows, add_up, compact, fetch_neighbors, fetch_row,
 from .tally import Tally, add, mask_for, new_tally, take
 
 
-class _Sorted(NamedTuple):
+class Members(NamedTuple):
     """Group g's nodes are `order[bounds[g]:bounds[g + 1]]`. Task t has groups from `cuts[t]` on."""
 
     order: np.ndarray
+    places: np.ndarray  # Where each node is in `order`.
     bounds: np.ndarray
     arcs: np.ndarray  # The number of arcs of the groups before each.
     cuts: np.ndarray
 
 
-def _sort_by_group(net: Network, labels: np.ndarray, count: int) -> _Sorted:
+def sort_by_group(net: Network, labels: np.ndarray, count: int) -> Members:
     order = np.zeros(net.size + 16, np.uint32)  # The spare places are read, but not used.
     bounds, arcs = np.zeros((2, count + 2), np.uint32)
     cuts = np.zeros(parts_for(net.arcs, 4) + 1, np.int64)
-    groups = _Sorted(order, bounds, arcs, cuts)
+    groups = Members(order, np.empty(net.size, np.uint32), bounds, arcs, cuts)
     _counting_sort(net.rows, labels, groups)
     return groups
 
 
 @kernel
-def _counting_sort(rows: Rows, labels: np.ndarray, groups: _Sorted) -> None:
-    order, bounds, arcs, cuts = groups
+def _counting_sort(rows: Rows, labels: np.ndarray, groups: Members) -> None:
+    order, places, bounds, arcs, cuts = groups
     count, parts = len(bounds) - 2, len(cuts) - 1
     for i in range(len(labels)):
         arcs[labels[i] + 1] += rows.ends[i] - rows.starts[i]
@@ -39,7 +40,8 @@ def _counting_sort(rows: Rows, labels: np.ndarray, groups: _Sorted) -> None:
         arcs[g + 1] += arcs[g]
         bounds[g + 2] += bounds[g + 1]
     for i in range(len(labels)):
-        order[bounds[labels[i] + 1]] = i
+        places[i] = bounds[labels[i] + 1]
+        order[places[i]] = i
         bounds[labels[i] + 1] += 1
     for g in range(count):
         cuts[1 + np.int64(arcs[g]) * parts // (np.int64(arcs[count]) + 1)] = g + 1
@@ -48,7 +50,7 @@ def _counting_sort(rows: Rows, labels: np.ndarray, groups: _Sorted) -> None:
 
 
 @inline
-def _fetch(rows: Rows, order: np.ndarray, p: Any, labels: np.ndarray) -> None:
+def fetch_member(rows: Rows, order: np.ndarray, p: Any, labels: np.ndarray) -> None:
     """Ask early for what the next members need, as they lie all over memory."""
     prefetch(rows.starts, order[p + U(12)])
     prefetch(rows.ends, order[p + U(12)])
@@ -58,20 +60,26 @@ def _fetch(rows: Rows, order: np.ndarray, p: Any, labels: np.ndarray) -> None:
 
 def quotient(net: Network, labels: np.ndarray, count: int) -> Network:
     """Return the network with one node for each group. Arcs of opposite signs stay apart."""
-    groups = _sort_by_group(net, labels, count)
+    groups = sort_by_group(net, labels, count)
     room = np.minimum(groups.arcs[1:-1] - groups.arcs[:-2], count * len(net.total))
     ends = room.cumsum(dtype=np.uint32)
     rows = Rows(ends - room, ends, np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32))
-    inside, longest = add_up(labels, net.inside, count), int(room.max())
-    arguments = net.rows, labels, groups, rows, inside
-    parts = len(groups.cuts) - 1
-    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(max(longest, 1024)),))
+    sums, longest = summed(net, labels, count), int(room.max())
+    arguments = net.rows, labels, groups, rows, sums.inside
+    parts, entries = len(groups.cuts) - 1, max(longest, 1024)
+    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(entries),))
+    return sums._replace(rows=rows, arcs=int((rows.ends - rows.starts).sum()), longest=longest)
+
+
+def summed(net: Network, labels: np.ndarray, count: int) -> Network:
+    """Return the quotient as it would be if `net` had no arcs."""
+    nothing = np.zeros(count, np.uint32)
     return net._replace(
-        rows=rows,
-        arcs=int((rows.ends - rows.starts).sum()),
-        longest=longest,
+        rows=Rows(nothing, nothing, nothing[:0], np.empty(0, np.float32)),
+        arcs=0,
+        longest=0,
         members=add_up(labels, net.members, count),
-        inside=inside,
+        inside=add_up(labels, net.inside, count),
         mass=add_up(labels, net.mass, count),
         unpaired=add_up(labels, net.unpaired, count),
     )
@@ -82,7 +90,7 @@ def _fill_quotient(
     board: np.ndarray,
     rows: Rows,
     labels: np.ndarray,
-    groups: _Sorted,
+    groups: Members,
     out: Rows,
     inside: np.ndarray,
     tally: Tally,
@@ -102,7 +110,7 @@ def _fill_quotient(
             mask, used = mask_for(out.ends[g] - out.starts[g]), U(0)
             own = np.uint32(g << signed)
             for p in range(U(groups.bounds[g]), U(groups.bounds[g + 1])):
-                _fetch(rows, groups.order, p, labels)
+                fetch_member(rows, groups.order, p, labels)
                 i = groups.order[p]
                 count, within = U(0), np.float32(0)
                 for first in range(U(rows.starts[i]), U(rows.ends[i]), U(len(tally.heard))):
@@ -159,7 +167,7 @@ def _fill_interior(board: np.ndarray, rows: Rows, labels: np.ndarray, out: Rows)
 
 def pieces(net: Network, labels: np.ndarray) -> np.ndarray:
     """Return labels for the connected parts of each group."""
-    groups = _sort_by_group(net, labels, int(labels.max(initial=0)) + 1)
+    groups = sort_by_group(net, labels, int(labels.max(initial=0)) + 1)
     roots = np.full(net.size, net.size, np.uint32)
     arguments = net.rows, labels, groups, np.empty(net.size, np.uint32), roots
     run_steps(_find_pieces, 1, len(groups.cuts) - 1, net.arcs, arguments)
@@ -172,7 +180,7 @@ def _find_pieces(
     board: np.ndarray,
     rows: Rows,
     labels: np.ndarray,
-    groups: _Sorted,
+    groups: Members,
     queue: np.ndarray,
     roots: np.ndarray,
 ) -> None:

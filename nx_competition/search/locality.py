@@ -12,6 +12,7 @@ import numpy as np
 from ..runtime import U, inline, kernel, scramble
 from .constants import LOCALITY
 from .evidence import Fit
+from .groups import Members, sort_by_group
 from .network import Network, Rows, weight_of
 
 SAMPLES = 4096
@@ -19,14 +20,30 @@ SAMPLES = 4096
 
 def has_local_borders(net: Network, found: Fit, seed: int) -> bool:
     """Compare a sample of the edges between groups with the model. Rows must be sorted."""
-    lengths = net.rows.ends - net.rows.starts
-    order = np.argsort(
-        found.labels.astype(np.uint16) if found.count < 2**16 else found.labels, kind="stable"
-    )
-    reach = np.r_[0, lengths[order].cumsum(dtype=np.int64)]
-    bounds = np.r_[0, found.groups.members[:, 0].cumsum()].astype(np.int64)
-    seen, expected, variance = _sample(net.rows, found.labels, order, reach, bounds, seed)
+    between = 1 - found.groups.inside.sum() / net.total.sum()
+    borders = np.empty((int(SAMPLES / max(between, 1 / 16)), 2), np.uint32)
+    borders = borders[: _list_borders(net.rows, found.labels, borders)]
+    borders = borders[:: max(len(borders) // SAMPLES, 1)].copy()
+    members = sort_by_group(net, found.labels, found.count)
+    reach = np.zeros(net.size + 1, np.uint32)
+    (net.rows.ends - net.rows.starts).take(members.order[: net.size]).cumsum(out=reach[1:])
+    seen, expected, variance = _sample(net.rows, found.labels, borders, members, reach, seed)
     return seen > LOCALITY * expected + 2 * np.sqrt(variance)
+
+
+@kernel
+def _list_borders(rows: Rows, labels: np.ndarray, borders: np.ndarray) -> int:
+    """Look at evenly spaced arcs. List the tail and the place of those that join two groups."""
+    i = count = 0
+    spacing = len(rows.heads) / len(borders)
+    for draw in range(len(borders)):
+        e = U((draw + scramble(0, draw) * 2.0**-32) * spacing)
+        while i + 1 < len(labels) and rows.ends[i] <= e:
+            i += 1
+        borders[count, 0], borders[count, 1] = i, e
+        if rows.starts[i] <= e < rows.ends[i]:
+            count += (labels[i] != labels[rows.heads[e]]) & (weight_of(rows, e) > 0)
+    return count
 
 
 @inline
@@ -56,9 +73,9 @@ def _closeness(rows: Rows, labels: np.ndarray, i: Any, k: Any) -> Any:
 def _sample(
     rows: Rows,
     labels: np.ndarray,
-    order: np.ndarray,
+    borders: np.ndarray,
+    members: Members,
     reach: np.ndarray,
-    bounds: np.ndarray,
     seed: int,
 ) -> tuple[float, float, float]:
     """Return the mean closeness to i of where an arc (i, j) leads on from j, and from j's group.
@@ -67,17 +84,14 @@ def _sample(
     in proportion to their weight.
     """
     seen = expected = seen_weight = expected_weight = squares = 0.0
-    found = 0
-    for draw in range(0, 3 * 16 * SAMPLES, 3):
-        e = _below(len(rows.heads), scramble(seed, draw))
-        i, j = _last_up_to(rows.starts, 0, len(labels), e), rows.heads[e]
-        if labels[i] == labels[j] or weight_of(rows, e) < 0:
-            continue
-        onward = rows.starts[j] + _below(rows.ends[j] - rows.starts[j], scramble(seed, draw + 1))
-        first, last = bounds[labels[j]], bounds[labels[j] + 1]
-        place = reach[first] + _below(reach[last] - reach[first], scramble(seed, draw + 2))
+    for draw in range(len(borders)):
+        i, e = borders[draw, 0], borders[draw, 1]
+        j = rows.heads[e]
+        onward = rows.starts[j] + _below(rows.ends[j] - rows.starts[j], scramble(seed, 2 * draw))
+        first, last = members.bounds[labels[j]], members.bounds[labels[j] + 1]
+        place = reach[first] + _below(reach[last] - reach[first], scramble(seed, 2 * draw + 1))
         member = _last_up_to(reach, first, last, place)
-        other = rows.starts[order[member]] + (place - reach[member])
+        other = rows.starts[members.order[member]] + (place - reach[member])
         if rows.heads[onward] != i:
             weight = weight_of(rows, e) * max(weight_of(rows, onward), 0.0)
             value = weight * _closeness(rows, labels, i, rows.heads[onward])
@@ -86,9 +100,6 @@ def _sample(
             weight = weight_of(rows, e) * max(weight_of(rows, other), 0.0)
             expected += weight * _closeness(rows, labels, i, rows.heads[other])
             expected_weight += weight
-        found += 1
-        if found == SAMPLES:
-            break
     if not (seen_weight and expected_weight):
         return 0.0, 0.0, 0.0
     return seen / seen_weight, expected / expected_weight, 2 * squares / seen_weight**2

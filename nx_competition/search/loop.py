@@ -11,7 +11,7 @@ from .diffusion import Diffusion, diffuse
 from .duel import flow_duel
 from .evidence import Fit, better, fit
 from .flows import flow_contest
-from .groups import interior
+from .groups import interior, summed
 from .locality import has_local_borders
 from .moves import move_nodes
 from .network import Network, singletons
@@ -103,8 +103,7 @@ class Search:
         return self.flow(found, resize=False) if self.may_be_faint(found) else self.move(found)
 
     def diffuse(self, found: Fit) -> Diffusion:
-        inner = interior(self.net, found.labels)
-        return diffuse(inner, found.labels, found.count, self.next_seed())
+        return diffuse(self.net, found.labels, found.count, self.next_seed())
 
     def compete(self, start: Fit, step: str = "flows") -> Fit:
         """Let the groups of `start` compete by flows. Join those that share one community."""
@@ -139,15 +138,15 @@ class Search:
         sides = self.method.duel(inner, best.labels, best.count, self.next_seed())
         return self.compete(self.seen("duel", fit(self.net, 2 * best.labels + sides)))
 
-    def split(self, found: Fit, sides: np.ndarray) -> Fit:
-        """Split each group into its `sides`, if that adds evidence."""
-        halves = fit(self.net, 2 * found.labels + sides)
-        wanted = worth_splitting(halves, found)
+    def split(self, found: Fit, halves: Diffusion) -> Fit:
+        """Split each group into its `halves`, if that adds evidence."""
+        parts = summed(self.net, 2 * found.labels + halves.sides, 2 * found.count)
+        parts = parts._replace(inside=parts.inside + halves.inside)
+        wanted = worth_splitting(found, parts, singletons(found.count).repeat(2))
         if not wanted.any():
             return found
-        labels = np.empty(halves.count, np.uint32)
-        labels[halves.labels] = 2 * found.labels + (sides & wanted[found.labels])
-        return self.seen("split", Tree(halves, 0).partition(labels))
+        labels = 2 * found.labels + (halves.sides & wanted[found.labels])
+        return self.seen("split", fit(self.net, labels))
 
     def finish(self, best: Fit) -> Found | None:
         """Go on from the first round. Return None if no partition has evidence."""
@@ -158,16 +157,16 @@ class Search:
         if best.count == 1:
             return None
         local = has_local_borders(self.net, best, self.next_seed())
-        gaps, sides = self.diffuse(best)
+        halves = self.diffuse(best)
         halving = self.thorough and not self.may_be_faint(best)
-        while halving and (finer := self.split(best, sides)) is not best:
+        while halving and (finer := self.split(best, halves)) is not best:
             finer = self.move(finer)
             local = local or has_local_borders(self.net, finer, self.next_seed())
             # Local borders give evidence for ever smaller parts. Others end at the finest level.
             halving = gains(finer, best) or (not local and finer.count > 1.05 * best.count)
             best = finer
-            gaps, sides = self.diffuse(best)
-        joined = join(best, gaps, self.next_seed(), local)
+            halves = self.diffuse(best)
+        joined = join(best, halves.gaps, self.next_seed(), local)
         if joined.count == best.count:
             return Found(best, best)
         return Found(best, self.settle(self.seen("join", joined)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..runtime import U, inline, kernel, prefetch
 from ..threads import next_task, run_steps, stop
-from .constants import MOVE_SWEEPS, TOLERANCE
+from .constants import SWEEPS, TOLERANCE
 from .network import Network, Rows, add_up, fetch_neighbors, fetch_row, weight_of
 from .null import modularity_form
 from .tally import Tally, new_tally, total_heard
@@ -36,7 +36,7 @@ def move_nodes(
     labels: np.ndarray,
     resolution: float | np.ndarray,
     seed: int,
-    sweeps: int = MOVE_SWEEPS,
+    sweeps: int = SWEEPS,
     tolerance: float = TOLERANCE,
     loyalty: np.ndarray = NOTHING,
 ) -> None:

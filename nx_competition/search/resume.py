@@ -46,8 +46,8 @@ def _divide(search: Search, found: Fit) -> tuple[list[Fit], np.ndarray]:
     """Halve groups for as long as that adds evidence. Return each partition, and the last gaps."""
     partitions = [found]
     while True:
-        gaps, sides = search.diffuse(partitions[-1])
-        finer = search.split(partitions[-1], sides)
+        halves = search.diffuse(partitions[-1])
+        finer = search.split(partitions[-1], halves)
         if finer is partitions[-1]:
-            return partitions, gaps
+            return partitions, halves.gaps
         partitions.append(finer)

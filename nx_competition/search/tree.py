@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..runtime import U, kernel
 from .constants import CLEAR, STEP
-from .evidence import Fit, evidence_by_group, fit
+from .evidence import Fit, better, chance_inside, evidence_by_group, fit
 from .moves import move_nodes
-from .network import add_up, compact, singletons
+from .network import Network, Rows, add_up, compact, singletons, weight_of
 
 
 class Tree:
@@ -39,13 +40,15 @@ class Tree:
 
         Say whether there was one of two groups or more, down to the resolution `floor`.
         """
-        top = self.top
+        top, groups = self.top, self.top.groups
+        ceiling = np.inf if groups.signed else _strongest_tie(groups.rows, groups.mass, groups.form)
         while top.count > 2 and top.groups.arcs and self.resolution > 1e-9:
             resolution = max(min(self.resolution, top.resolution), floor)
             self.resolution = STEP * resolution
             self.seed += 1000
             labels = singletons(top.count)
-            move_nodes(top.groups, labels, resolution, self.seed)
+            if resolution < ceiling:
+                move_nodes(groups, labels, resolution, self.seed)
             count = compact(labels)
             if 1 < count < top.count:
                 self.add(labels)
@@ -94,27 +97,44 @@ def merge(tree: Tree) -> Fit:
     while tree.climb():
         below, top = tree.rungs[-2:]
         if below.evidence > max(CLEAR * nodes, top.evidence):
-            parts = np.bincount(top.labels, evidence_by_group(below, below))
-            if not (evidence_by_group(top, below) > parts + 1e-6 * abs(parts)).any():
+            parts = np.bincount(top.labels, _evidence(below, below))
+            if not (_evidence(top, below) > parts + 1e-6 * abs(parts)).any():
                 break
     height = max(range(len(tree.rungs)), key=lambda h: tree.rungs[h].evidence)
     best = tree.rung(height)
-    if len(tree.rungs) == 1:
-        return best
-    mixed = tree.partition(tree.cut(evidence_by_group(rung, best) for rung in tree.rungs))
-    return mixed if mixed.evidence > best.evidence else best
+    labels = tree.cut(_evidence(rung, best) for rung in tree.rungs)
+    return best if compact(labels) == best.count else better(best, tree.partition(labels))
 
 
-def worth_splitting(parts: Fit, whole: Fit) -> np.ndarray:
+def _evidence(rung: Fit, reference: Fit) -> np.ndarray:
+    return evidence_by_group(rung.groups, rung.expected * reference.background, reference)
+
+
+def worth_splitting(whole: Fit, parts: Network, parents: np.ndarray) -> np.ndarray:
     """Say for each group of `whole` whether there is evidence for its `parts`.
 
     The edges between a group's parts have an ω of their own, so that groups within a group show.
     """
-    parents = np.empty(parts.count, np.uint32)
-    parents[parts.labels] = whole.labels
-    between = whole.groups.inside - add_up(parents, parts.groups.inside, whole.count)
-    chance = whole.expected - add_up(parents, parts.expected, whole.count)
+    expected = chance_inside(parts)
+    between = whole.groups.inside - add_up(parents, parts.inside, whole.count)
+    chance = whole.expected - add_up(parents, expected, whole.count)
     background = between.clip(min=1e-9) / chance.clip(min=1e-9)
-    divided = np.bincount(parents, evidence_by_group(parts, whole, background[parents]))
-    tied = np.bincount(parents, parts.groups.inside[:, 0] > 0) > 1
-    return (divided > evidence_by_group(whole, whole, background)) & tied
+    divided = np.bincount(parents, evidence_by_group(parts, expected * background[parents], whole))
+    undivided = evidence_by_group(whole.groups, whole.expected * background, whole)
+    tied = np.bincount(parents, parts.inside[:, 0] > 0) > 1
+    return (divided > undivided) & tied
+
+
+@kernel
+def _strongest_tie(rows: Rows, mass: np.ndarray, form: np.ndarray) -> float:
+    """Return the resolution above which no arc's weight beats chance."""
+    strongest = 0.0
+    k = mass.shape[1] - 1
+    for i in range(len(mass)):
+        first = mass[i, 0] * form[0, 0, 0] + k * mass[i, k] * form[0, k, 0]
+        last = k * (mass[i, 0] * form[0, 0, k] + mass[i, k] * form[0, k, k])
+        for e in range(U(rows.starts[i]), U(rows.ends[i])):
+            expected = first * mass[rows.heads[e], 0] + last * mass[rows.heads[e], k]
+            if weight_of(rows, e) > strongest * expected:
+                strongest = weight_of(rows, e) / expected
+    return strongest
