@@ -50,10 +50,10 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: _Lanes) ->
 def load(_: Any, array: Any, offset: Any) -> Any:
     """Read the lanes that begin `offset` items into a C-ordered array.
 
-    A uint16 array is read as floats from 0 to 65,535, and a uint32 array bit for bit.
+    A uint16 array is read as floats from 0 to 65,535.
     """
     short = array.dtype == types.uint16
-    lanes = _Lanes(array.dtype) if isinstance(array.dtype, types.Float) else _FLOATS
+    lanes = _FLOATS if short else _Lanes(array.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = _SHORTS if short else lanes.vector

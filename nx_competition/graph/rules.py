@@ -2,13 +2,14 @@
 
 from array import array
 from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 import scipy.sparse as sp
 
 from ..runtime import kernel
-from ..threads import in_threads
+from ..threads import in_threads, parts_for
 
 MAX_NODES = 10**9
 MAX_EDGES = 10**9  # both directions of every edge are indexed by an int32
@@ -142,10 +143,10 @@ def from_rows(
     indptr = np.require(indptr, np.int32, ["C", "W"])
     indices = np.require(indices, np.int32, ["C", "W"])
     weights = np.require(weights, float, ["C", "W"])
-    middle = int(np.searchsorted(indptr, indptr[-1] // 2))
+    cuts = np.searchsorted(indptr, np.linspace(0, indptr[-1], parts_for(len(indices), 64) + 1)[1:-1])
     parts = in_threads(
         lambda span: _inspect(indptr, indices, weights.view(np.uint64), *span),
-        [(0, middle), (middle, n)],
+        pairwise([0, *cuts.tolist(), n]),
         worthwhile=len(indices) > 100_000,
     )
     untidy, weighted, signed, imbalance = (sum(column) for column in zip(*parts, strict=True))

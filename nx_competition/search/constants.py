@@ -3,7 +3,7 @@
 CLEAR = 2.5  # With this much evidence a node, in nats, a partition is beyond doubt.
 TOLERANCE = 0.01  # A step that changes less than this share of its subject is the last.
 TURNS = 16  # A sweep deals the nodes into at least this many turns.
-SWEEPS = 4  # Local moves, and diffusion, take at most this many sweeps.
+SWEEPS = 3  # Local moves take at most this many sweeps, and diffusion as many each way.
 FLOW_SWEEPS = 24  # A contest of flows takes at most this many sweeps.
 STEP = 0.6  # The resolution falls by this factor from one rung of the merge tree to the next.
 

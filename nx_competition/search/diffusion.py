@@ -67,10 +67,11 @@ def _gather(rows: Rows, members: Members, work: _Work, g: Any, position: Any, se
 
 
 @inline
-def _smooth(work: _Work, first: Any, last: Any) -> None:
+def _smooth(work: _Work, first: Any, last: Any, backward: int) -> None:
     """Move each level in turn to the mean of its neighbours'. Negative edges push levels apart."""
     _, inner, degrees, levels = work
-    for p in range(first, last):
+    for t in range(last - first):
+        p = last - U(1) - t if backward else first + t
         pull = F(0)
         for e in range(U(inner.starts[p]), U(inner.ends[p])):
             pull += weight_of(inner, e) * (levels[inner.heads[e]] - levels[p])
@@ -120,6 +121,6 @@ def _diffuse(
             continue
         for g in range(members.cuts[part], members.cuts[part + 1]):
             _gather(rows, members, work, g, U(members.arcs[members.cuts[part]]), seed)
-            for _ in range(SWEEPS):
-                _smooth(work, U(members.bounds[g]), U(members.bounds[g + 1]))
+            for sweep in range(2 * SWEEPS):
+                _smooth(work, U(members.bounds[g]), U(members.bounds[g + 1]), sweep & 1)
             _measure(members, work, found, g)

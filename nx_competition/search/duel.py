@@ -37,7 +37,7 @@ def flow_duel(inner: Network, labels: np.ndarray, count: int, seed: int) -> np.n
     awake = np.ones(inner.size, np.uint8)
     state = _State(labels, lead, degree, received, np.zeros((count, 4)), awake)
     _start(inner.rows, state, seed)
-    turns = plan_turns(inner, seed)
+    turns = plan_turns(inner, seed, True)
     staged = room_for(turns), room_for(turns, dtype=F), np.zeros(turns.parts, np.uint64)
     arguments = inner.rows, state, turns, *staged, inner.unit
     run_steps(_sweeps, FLOW_SWEEPS * turns.count, turns.parts, inner.arcs // turns.count, arguments)

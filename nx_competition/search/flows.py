@@ -21,7 +21,7 @@ import numpy as np
 from ..lanes import exp, highest, load, log, maximum, repeat, store, total, where_equal
 from ..runtime import U, aligned_zeros, inline, kernel, prefetch
 from ..threads import next_task, run_steps, stop
-from .constants import FAINTEST, FLOW_SWEEPS, SLOTS, TOLERANCE
+from .constants import FAINTEST, FLOW_SWEEPS, SLOTS, SWEEPS, TOLERANCE
 from .evidence import Fit, background_rate, common_cost, group_cost
 from .network import Network, Rows, fetch_neighbors, fetch_row, weight_of
 from .null import expected_between
@@ -119,7 +119,7 @@ def flow_contest(
 
     def scratch() -> tuple[Any, ...]:
         lanes = np.tile(np.arange(8, dtype=F), (8, 1))
-        return new_tally(SLOTS * net.longest), np.empty((net.longest + 1, 16), F), lanes
+        return new_tally(SLOTS * net.longest, count + 2), np.empty((net.longest + 1, 16), F), lanes
 
     arguments = net.rows, state, model, turns, *staged
     arcs = 8 * net.arcs // turns.count
@@ -155,7 +155,7 @@ def _recruit(rows: Rows, held: np.ndarray, tally: Tally, lane: Any, i: Any) -> t
     merit = where_equal(shares, highest(where_equal(lane, SLOTS, 0, shares)), 1e30, shares)
     merit = where_equal(lane, SLOTS, 1e30, merit)
     rivals = U(0)
-    for entry in range(add_heard(tally, count)):
+    for entry in range(add_heard(tally, count, U(0), count)):
         c, amount = take(tally, entry)
         mine = where_equal(classes, np.uint32(c).view(F), amount, 0)
         merit = merit + mine
@@ -417,7 +417,7 @@ def _sweeps(
         if turn == turns.count - 1:
             figures[EARLIER] = figures[EVIDENCE]
             figures[EVIDENCE] = evidence = _refit(state, model)
-            small = TOLERANCE**1.5 * 3 * max(abs(evidence), 0.1 * len(state.held))
+            small = TOLERANCE / SWEEPS * max(abs(evidence), len(state.held) / 10)
             steady = abs(evidence - figures[EARLIER]) < small
             figures[CALM] = figures[CALM] + 1 if steady else 0
             if figures[CALM] == 2:

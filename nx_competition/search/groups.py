@@ -6,8 +6,8 @@ import numpy as np
 
 from ..runtime import U, inline, kernel, prefetch
 from ..threads import PARTS, next_task, parts_for, run_steps, share_of
-from .network import Network, Rows, add_up, compact, fetch_neighbors, fetch_row, weight_of
-from .tally import Tally, add, mask_for, new_tally, take
+from .network import Network, Rows, add_up, compact, fetch_neighbors, fetch_row
+from .tally import Tally, add_heard, new_tally, take
 
 
 class Members(NamedTuple):
@@ -66,8 +66,8 @@ def quotient(net: Network, labels: np.ndarray, count: int) -> Network:
     rows = Rows(ends - room, ends, np.empty(ends[-1], np.uint32), np.empty(ends[-1], np.float32))
     sums, longest = summed(net, labels, count), int(room.max())
     arguments = net.rows, labels, groups, rows, sums.inside
-    parts, entries = len(groups.cuts) - 1, max(longest, 1024)
-    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(entries),))
+    parts, tally = len(groups.cuts) - 1, (max(longest, net.longest, 512), count * len(net.total))
+    run_steps(_fill_quotient, 1, parts, net.arcs, arguments, lambda: (new_tally(*tally),))
     return sums._replace(rows=rows, arcs=int((rows.ends - rows.starts).sum()), longest=longest)
 
 
@@ -83,6 +83,30 @@ def summed(net: Network, labels: np.ndarray, count: int) -> Network:
         mass=add_up(labels, net.mass, count),
         unpaired=add_up(labels, net.unpaired, count),
     )
+
+
+@inline
+def _list_outside(
+    rows: Rows, labels: np.ndarray, i: Any, signed: Any, tally: Tally, count: Any
+) -> tuple[Any, Any]:
+    """Add node i's arcs to the list, but for the positive ones in its group. Return their weight.
+
+    If the graph is `signed`, the lowest bit of what is heard marks a negative arc.
+    """
+    start, end, own = U(rows.starts[i]), U(rows.ends[i]), np.uint32(labels[i] << signed)
+    if not len(rows.weights):
+        before = count
+        for e in range(start, end):
+            tally.heard[count] = key = labels[rows.heads[e]]
+            count += U(key != own)
+        return count, np.float32(end - start - (count - before))
+    within = np.float32(0)
+    for e in range(start, end):
+        tally.amounts[count] = w = rows.weights[e]
+        tally.heard[count] = key = np.uint32(labels[rows.heads[e]] << signed | np.uint32(w < 0))
+        count += U(key != own)
+        within += w if key == own else np.float32(0)
+    return count, within
 
 
 @kernel
@@ -107,24 +131,15 @@ def _fill_quotient(
             continue
         position = U(out.starts[groups.cuts[part]])
         for g in range(groups.cuts[part], groups.cuts[part + 1]):
-            mask, used = mask_for(out.ends[g] - out.starts[g]), U(0)
-            own = np.uint32(g << signed)
+            room, used, count = out.ends[g] - out.starts[g], U(0), U(0)
             for p in range(U(groups.bounds[g]), U(groups.bounds[g + 1])):
                 fetch_member(rows, groups.order, p, labels)
                 i = groups.order[p]
-                count, within = U(0), np.float32(0)
-                for first in range(U(rows.starts[i]), U(rows.ends[i]), U(len(tally.heard))):
-                    count = U(0)
-                    for e in range(first, min(first + U(len(tally.heard)), U(rows.ends[i]))):
-                        w = weight_of(rows, e)
-                        key = np.uint32(labels[rows.heads[e]] << signed | np.uint32(w < 0))
-                        tally.heard[count] = key
-                        tally.amounts[count] = w
-                        count += U(key != own)
-                        within += w * np.float32(key == own)
-                    for t in range(count):
-                        used = add(tally, mask, used, tally.heard[t], tally.amounts[t])
+                if count + U(rows.ends[i] - rows.starts[i]) >= len(tally.heard):
+                    used, count = add_heard(tally, count, used, room), U(0)
+                count, within = _list_outside(rows, labels, i, signed, tally, count)
                 inside[g, 0] += within
+            used = add_heard(tally, count, used, room)
             out.starts[g] = position
             for entry in range(used):
                 key, amount = take(tally, entry)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .constants import CLEAR, FLOW_SWEEPS, TOLERANCE
+from .constants import CLEAR, FLOW_SWEEPS, SWEEPS, TOLERANCE
 from .diffusion import Diffusion, diffuse
 from .duel import flow_duel
 from .evidence import Fit, better, fit
@@ -69,20 +69,20 @@ class Search:
     def contest(self, step: str = "territories") -> Fit:
         """Divide the network into small territories.
 
-        Their resolution is the geometric mean of 1 and the one at which no edge beats chance.
+        No typical edge beats chance at a resolution of 1 / density. Theirs is the cube root of it.
         """
         net = self.net
         labels = self.method.territories(net, self.next_seed())
         density = net.total.sum() / net.size**2
-        move_nodes(net, labels, density**-0.5, self.next_seed())
+        sweeps = SWEEPS if self.thorough else SWEEPS - 1
+        move_nodes(net, labels, 1 / np.cbrt(density), self.next_seed(), sweeps)
         return self.seen(step, fit(net, labels))
 
     def move(self, found: Fit) -> Fit:
         """Settle the borders by local moves."""
         labels = found.labels.copy()
-        move_nodes(
-            self.net, labels, found.resolutions(), self.next_seed(), tolerance=TOLERANCE / 10
-        )
+        sweeps = SWEEPS if self.thorough else 1
+        move_nodes(self.net, labels, found.resolutions(), self.next_seed(), sweeps, tolerance=0)
         if np.array_equal(labels, found.labels):
             return found
         return self.seen("moves", fit(self.net, labels))
@@ -91,7 +91,7 @@ class Search:
         """Settle the borders by a contest of flows, in which classes may die if they `resize`."""
         if found.count == 1:
             return found
-        sweeps = FLOW_SWEEPS if self.thorough else FLOW_SWEEPS // 2
+        sweeps = FLOW_SWEEPS if self.thorough else FLOW_SWEEPS // 3
         flows = flow_contest(self.net, found, self.next_seed(), sweeps, resize)
         found = fit(self.net, flows.leaders())
         if found.count > 1:
@@ -127,7 +127,7 @@ class Search:
         best = self.merged(territories)
         if self.may_be_faint(best):
             rival = self.compete(territories, "contest")
-            if best.evidence > rival.evidence:
+            if self.thorough and best.evidence > rival.evidence:
                 best = better(best, self.flow(best))
             best = better(best, rival)
         return best
@@ -157,13 +157,16 @@ class Search:
         if best.count == 1:
             return None
         local = has_local_borders(self.net, best, self.next_seed())
+        if not (local or self.thorough):
+            return Found(best, best)
         halves = self.diffuse(best)
         halving = self.thorough and not self.may_be_faint(best)
         while halving and (finer := self.split(best, halves)) is not best:
             finer = self.move(finer)
             local = local or has_local_borders(self.net, finer, self.next_seed())
-            # Local borders give evidence for ever smaller parts. Others end at the finest level.
-            halving = gains(finer, best) or (not local and finer.count > 1.05 * best.count)
+            # If most groups have parts, they lie within a hierarchy, unless any patch would do.
+            most = finer.count - best.count > best.count / 2
+            halving = gains(finer, best) or (most and not local)
             best = finer
             halves = self.diffuse(best)
         joined = join(best, halves.gaps, self.next_seed(), local)

@@ -1,101 +1,71 @@
-"""A thread's own table, in which it adds up what one node hears from each class.
+"""A thread's own table, in which it adds up what one node or group hears from each class.
 
-It is a hash table sized by the longest row, so memory does not grow with classes times threads.
+Up to a limit, each class has a place of its own. Beyond it, classes are hashed into a table that is
+sized by the longest row, so that memory does not grow with classes times threads.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..lanes import load, repeat, store, where_equal
 from ..runtime import U, inline
 
-SHORT = 48
-SMALLEST = 4096  # Such a table fits the fastest cache, and its entries seldom collide.
+MOST_DIRECT = 1 << 17
+SMALLEST = 4096  # Such a hash table fits the fastest cache, and its entries seldom collide.
 
 
 class Tally(NamedTuple):
-    keys: np.ndarray  # uint32: a class plus 1, or 0 for a free place
-    sums: np.ndarray  # float32
-    places: np.ndarray  # uint32: the places in use
     heard: np.ndarray  # uint32: room for a class from each neighbour
-    amounts: np.ndarray  # float32: room for the amount that each sends
-    totals: np.ndarray  # float32: room for the sum of each class
+    amounts: np.ndarray  # float32: the amount that each sends, which is 1 until it is written
+    sums: np.ndarray  # float32: the table
+    keys: np.ndarray  # uint32: each place's class plus 1, or 0. It is empty without hashing.
+    places: np.ndarray  # uint32: the places in use
 
 
-def new_tally(entries: int) -> Tally:
-    """Return an empty tally with room for this many entries."""
-    size = max(SMALLEST, 4 << entries.bit_length())
-    table = np.zeros((2, size), np.uint32)
-    lists = np.zeros((4, entries + 32), np.uint32)
-    return Tally(table[0], table[1].view(np.float32), *lists[:2], *lists[2:].view(np.float32))
+def new_tally(entries: int, classes: int, cancelling: bool = False) -> Tally:
+    """Return an empty tally for rows of this many entries. Say if amounts may be `cancelling`."""
+    hashed = cancelling or classes > MOST_DIRECT
+    size = max(SMALLEST, 4 << entries.bit_length()) if hashed else classes
+    heard, places = np.empty((2, entries + 1), np.uint32)
+    amounts, sums = np.ones(entries + 1, np.float32), np.zeros(size, np.float32)
+    return Tally(heard, amounts, sums, np.zeros(size * hashed, np.uint32), places)
 
 
 @inline
-def mask_for(entries: Any) -> Any:
-    """Return the bits that address enough of the table for this many entries."""
+def add_heard(tally: Tally, count: Any, used: Any, entries: Any) -> Any:
+    """Add the first `count` amounts to their classes, and return the new number of places `used`.
+
+    No more than `entries` classes may be added before all are taken.
+    """
+    heard, amounts, sums, keys, places = tally
+    if not len(keys):
+        for t in range(count):
+            places[used] = c = heard[t]
+            used += U(np.float32(sums[c]).view(np.uint32) == 0)
+            sums[c] += amounts[t]
+        return used
     mask = U(SMALLEST - 1)
     while mask < U(4) * U(entries):
         mask += mask + U(1)
-    return mask
-
-
-@inline
-def add(tally: Tally, mask: Any, used: Any, c: Any, amount: Any) -> Any:
-    """Add `amount` to class `c`, and return the new number of places `used`."""
-    key = np.uint32(c + np.uint32(1))
-    place = U(key) & mask
-    held = tally.keys[place]
-    while min(held, np.uint32(held ^ key)):  # Another class is there.
-        place = (place + U(c >> 11 | 1)) & mask
-        held = tally.keys[place]
-    tally.keys[place] = key
-    tally.sums[place] += amount
-    tally.places[used] = place
-    return used + U(held == 0)
-
-
-@inline
-def add_heard(tally: Tally, count: Any) -> Any:
-    """Add up the first `count` classes that were heard, and return the number of entries."""
-    mask, used = mask_for(count), U(0)
     for t in range(count):
-        used = add(tally, mask, used, tally.heard[t], tally.amounts[t])
+        key = np.uint32(heard[t] + np.uint32(1))
+        place = U(key) & mask
+        while min(keys[place], np.uint32(keys[place] ^ key)):  # Another class is there.
+            place = (place + U(key >> 11 | 1)) & mask
+        places[used] = place
+        used += U(keys[place] == 0)
+        keys[place] = key
+        sums[place] += amounts[t]
     return used
-
-
-@inline
-def total_heard(tally: Tally, count: Any) -> Any:
-    """Set `totals` to the sum for each class in `heard`, and return how many there now are.
-
-    A short list is compared with itself in vector lanes, which is quicker than the table, and
-    keeps its repeats.
-    """
-    if count > SHORT:
-        count = add_heard(tally, count)
-        for entry in range(count):
-            tally.heard[entry], tally.totals[entry] = take(tally, entry)
-        return count
-    for first in range(0, np.int64(count), 24):
-        a, b, c = load(tally.heard, first), load(tally.heard, first + 8), load(tally.heard, first + 16)
-        sum_a = sum_b = sum_c = repeat(np.float32(0))
-        for t in range(count):
-            heard, amount = np.uint32(tally.heard[t]).view(np.float32), tally.amounts[t]
-            sum_a = where_equal(a, heard, sum_a + amount, sum_a)
-            sum_b = where_equal(b, heard, sum_b + amount, sum_b)
-            sum_c = where_equal(c, heard, sum_c + amount, sum_c)
-        store(tally.totals, first, sum_a)
-        store(tally.totals, first + 8, sum_b)
-        store(tally.totals, first + 16, sum_c)
-    return count
 
 
 @inline
 def take(tally: Tally, entry: Any) -> tuple[Any, Any]:
     """Return the class and the sum of an entry, and free its place."""
-    place = tally.places[entry]
-    c = np.uint32(tally.keys[place] - np.uint32(1))
+    c = place = tally.places[entry]
+    if len(tally.keys):
+        c = np.uint32(tally.keys[place] - np.uint32(1))
+        tally.keys[place] = 0
     amount = tally.sums[place]
-    tally.keys[place] = 0
     tally.sums[place] = 0
     return c, amount

@@ -48,7 +48,7 @@ class Tree:
             self.seed += 1000
             labels = singletons(top.count)
             if resolution < ceiling:
-                move_nodes(groups, labels, resolution, self.seed)
+                move_nodes(groups, labels, resolution, self.seed, sweeps=2)
             count = compact(labels)
             if 1 < count < top.count:
                 self.add(labels)
