@@ -69,11 +69,8 @@ def _weighed(G: Any, weight: Any, resolution: Any) -> CompetitionGraph:
 def _maximize_modularity(G: Any, weight: Any, resolution: Any, seed: Any) -> list[set[Hashable]]:
     graph = _weighed(G, weight, resolution)
     graph = as_graph(graph, bipartite=False) if graph.side is not None else graph
-    labels = run(
-        graph, Plan(resolution=float(resolution), log_weights=False), integer_seed(seed)
-    ).labels
-    communities, first = graph.groups(labels), np.unique(labels, return_index=True)[1]
-    return [communities[c] for c in first.argsort()]
+    plan = Plan(resolution=float(resolution), log_weights=False)
+    return graph.groups(run(graph, plan, integer_seed(seed)).labels)
 
 
 def _communities(

@@ -53,7 +53,7 @@ def survey(graph: sp.csr_array, neighbors: Neighbors, method: str, seed: int) ->
     patches, sides = np.arange(n, dtype=np.uint32), np.zeros(n, bool)
     if net.size:
         search = Search(net, METHODS[method], seed, thorough=False)
-        found = fit(net, connected(net, search.merged(search.contest()).labels))
+        found = fit(net, connected(net, search.merged(search.contest())))
         sides[linked] = search.diffuse(found).sides
         patches[linked] = found.labels
         patches[~linked] = found.count + np.arange(n - net.size)

@@ -8,6 +8,7 @@ from ..graph import CompetitionGraph
 from ..search.connect import connected
 from ..search.given_k import keeping_groups
 from ..search.network import compact
+from ..search.evidence import fit
 from ..search.prepare import prepare
 from ..threads import limited_to, thread_count
 from .plan import NONE, Plan
@@ -47,7 +48,7 @@ def consensus(
     elif plan.known or not plan.refine:
         compact(labels)
     else:
-        labels = connected(prepare(graph, heed=0), labels)
+        labels = connected(net := prepare(graph, heed=0), fit(net, labels))
     return Outcome(labels, central.heed), agreement(labels, partitions)
 
 

@@ -5,15 +5,13 @@ from itertools import islice
 
 import numpy as np
 
-from ..search.connect import connected
-from ..search.constants import CONTRAST
+from ..search.constants import CONTRAST, STEP
 from ..search.evidence import Fit, fit
-from ..search.groups import interior
-from ..search.loop import METHODS, Search
+from ..search.groups import interior, pieces, quotient
 from ..search.modularity import maximize
-from ..search.network import Network, singletons
+from ..search.network import Network, compact, singletons
 from ..search.prepare import between_groups, without_isolates
-from ..search.tree import Tree, merge, worth_splitting
+from ..search.tree import strongest_tie, worth_splitting
 
 MOST_LEVELS = 6
 
@@ -32,19 +30,33 @@ def _coarser(found: Fit) -> Iterator[np.ndarray]:
     labels, groups = found.labels, found.groups
     while (part := without_isolates(between_groups(groups)))[0].size > 2:
         above, linked = part
-        search = Search(above, METHODS["edge_domination"], seed=0)
-        found = search.move(merge(Tree(fit(above, singletons(above.size)), seed=0)))
-        if found.evidence <= 0 or found.count == above.size:
+        rungs = [fit(above, parents[linked]) for parents in _unions(groups)]
+        height = max(range(len(rungs)), key=lambda h: rungs[h].evidence, default=None)
+        if height is None or rungs[height].evidence <= 0:
             return
-        while (halved := search.split(found, search.diffuse(found))) is not found:
-            if 2 * halved.count > above.size:
-                break
-            found = halved
+        best = rungs[height]
+        for finer in rungs[:height][::-1]:
+            if 2 * finer.count <= above.size:
+                best = fit(above, _divided(best, finer)[0])
         parents = above.size + singletons(groups.size)
-        parents[linked] = found.labels
+        parents[linked] = best.labels
         groups = fit(groups, parents).groups
         labels = parents[labels]
         yield labels
+
+
+def _unions(groups: Network) -> Iterator[np.ndarray]:
+    """Yield ever coarser partitions of `groups`, by modularity at a falling resolution."""
+    resolution, count = strongest_tie(groups), groups.size
+    labels, top = singletons(count), groups
+    while count > 2 and top.arcs and resolution > 1e-9:
+        resolution *= STEP
+        for seed in range(2):
+            labels = maximize(groups, labels, resolution, seed)
+        top = quotient(groups, labels, compact(labels))
+        if top.size < count:
+            yield labels
+        count = top.size
 
 
 def _finer(net: Network, found: Fit) -> Iterator[np.ndarray]:
@@ -59,12 +71,23 @@ def _finer(net: Network, found: Fit) -> Iterator[np.ndarray]:
         labels = singletons(net.size)
         for seed in range(2):
             labels = maximize(inner, labels, resolution, seed)
-        parts = fit(net, connected(inner, labels, resolution))
-        parents = np.empty(parts.count, np.uint32)
-        parents[parts.labels] = found.labels
-        divided = worth_splitting(found, parts.groups, parents)[found.labels]
+        parts = fit(net, pieces(inner, labels))
+        labels, divided = _divided(found, parts)
         if 4 * net.volume[divided].sum() > net.total.sum():
-            found = fit(net, np.where(divided, found.count + parts.labels, found.labels))
+            found = fit(net, labels)
             yield found.labels
         elif 4 * parts.count > net.size or resolution > density.max():
             return
+
+
+def _divided(whole: Fit, parts: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """Return labels in which groups give way to their `parts` where those have evidence.
+
+    Also say which nodes that concerns. A group that shares a part with another stays whole.
+    """
+    parents = np.empty(parts.count, np.uint32)
+    parents[parts.labels] = whole.labels
+    spanning = np.bincount(parts.labels, parents[parts.labels] != whole.labels)[parts.labels] > 0
+    nested = np.bincount(whole.labels, spanning) == 0
+    divided = (worth_splitting(whole, parts.groups, parents) & nested)[whole.labels]
+    return np.where(divided, whole.count + parts.labels, whole.labels), divided

@@ -13,6 +13,7 @@ from ..search.evidence import Fit, fit
 from ..search.given_k import exactly, fill_up
 from ..search.loop import METHODS, Found, Search
 from ..search.modularity import maximize, modularity
+from ..search.moves import move_nodes
 from ..search.network import compact, singletons
 from ..search.prepare import prepare, without_isolates
 from ..search.resume import loyal_moves, resume
@@ -102,7 +103,7 @@ class _Run:
             return self.with_isolates(np.empty(0, np.uint32), k)
         if k is None:
             answer = found.answer
-            labels = connected(net, answer.labels, self.plan.resolution or answer.resolution)
+            labels = connected(net, answer, self.plan.resolution)
         else:
             # Isolates count towards k only if they all can, beside the communities found.
             beside = k - (self.whole.size - net.size)
@@ -172,8 +173,9 @@ class _Run:
             labels = search.method.territories(net, search.next_seed())
         else:
             labels = self.territories().labels
-        for _ in range(3 if search.thorough else 1):
+        for _ in range(2 if search.thorough else 1):
             labels = maximize(net, labels, resolution, search.next_seed())
+        move_nodes(net, labels, resolution, search.next_seed(), tolerance=0)
         return labels
 
     def with_isolates(self, labels: np.ndarray, k: int | None) -> np.ndarray:

@@ -18,11 +18,7 @@ def membership(net: Network, labels: np.ndarray, certain: np.ndarray | None) -> 
     if not net.arcs or count == 1:
         return sp.csr_array((np.ones(n), labels, np.arange(n + 1)), (n, count))
     found = fit(net, labels.astype(np.uint32))
-    # A community that is a whole component has no rival.
-    closed = (found.groups.rows.starts == found.groups.rows.ends)[labels]
-    isolated = (net.rows.starts == net.rows.ends) & (found.groups.members[labels, 0] > 1)
-    pinned = closed & ~isolated if certain is None else (closed & ~isolated) | certain
-    flows = flow_contest(net, found, 0, FLOW_SWEEPS // 2, resize=False, pinned=pinned)
+    flows = flow_contest(net, found, 0, FLOW_SWEEPS // 2, resize=False, pinned=certain)
     classes, shares = flows.classes.astype(np.int64), flows.shares.astype(float)
 
     # The classes that a node does not hold are stood for by the largest ones.

@@ -89,7 +89,9 @@ def from_edges(
 
     weights = np.ones(len(u)) if weights is None else as_numbers(weights, ends)
     _check_finite(weights, ends)
-    arcs, loops = _without_loops(sp.csr_array((weights, (u, v)), shape=(n, n)))
+    arcs, loops = sp.csr_array((weights, (u, v)), shape=(n, n)), None
+    if (u == v).any() or not arcs.data.all():
+        arcs, loops = _without_loops(arcs)
     both = arcs + arcs.T
     rows = from_rows(nodes, both.indptr, both.indices, both.data)
     return rows._replace(loops=loops, arcs=arcs if directed else None)
@@ -143,7 +145,8 @@ def from_rows(
     indptr = np.require(indptr, np.int32, ["C", "W"])
     indices = np.require(indices, np.int32, ["C", "W"])
     weights = np.require(weights, float, ["C", "W"])
-    cuts = np.searchsorted(indptr, np.linspace(0, indptr[-1], parts_for(len(indices), 64) + 1)[1:-1])
+    count = parts_for(len(indices), 64)
+    cuts = indptr.searchsorted(np.arange(1, count, dtype=np.int32) * (indptr[-1] // count))
     parts = in_threads(
         lambda span: _inspect(indptr, indices, weights.view(np.uint64), *span),
         pairwise([0, *cuts.tolist(), n]),

@@ -32,8 +32,9 @@ F = np.float32
 FULL = 65535  # An arc stores a share as a whole number up to this.
 STRONGEST = 1e4  # With a higher θ, float32 could not divide the echo out.
 
-# Columns of the table of classes. Each but the first has one for each layer or mass.
-SIZE, CONTRAST, SURPLUS, MASS = 0, 1, 3, 5
+# Columns of the table of classes. The middle three have one for each layer or mass. OPEN is 0 for a
+# class that holds whole components and so cannot spread. In the rest's row, it sums the open sizes.
+SIZE, CONTRAST, SURPLUS, MASS, OPEN = 0, 1, 3, 5, 7
 # Columns of the sums over a sweep.
 MEMBERS, SQUARES, HELD_MASS, INSIDE, UNPAIRED, EXPECTED = 0, 1, 2, 4, 6, 8
 # Rows of a node's update, eight lanes each.
@@ -45,7 +46,7 @@ EVIDENCE, EARLIER, GAINED, CALM, BACKGROUND = 0, 1, 2, 3, 4
 class _State(NamedTuple):
     held: np.ndarray  # (nodes, 16): the bits of eight classes, then their shares
     sent: np.ndarray  # (arcs, 8): the shares last sent along each arc, in its tail's lanes
-    pinned: np.ndarray  # For each node, whether it must keep its class. It may be empty.
+    pinned: np.ndarray  # For each node, whether it must keep its class.
     awake: np.ndarray
     table: np.ndarray  # A row for each class, then one for an empty lane and one for the rest.
     sums: np.ndarray
@@ -108,7 +109,10 @@ def flow_contest(
     table = np.zeros((count + 2, 8), F)
     table[:count, SIZE] = groups.members[:, 0] / n
     sent = np.empty((len(net.rows.heads), 8), np.uint16)
-    pins = np.empty(0, bool) if pinned is None else pinned
+    table[:count, OPEN] = groups.rows.starts < groups.rows.ends
+    table[count + 1, OPEN] = 1
+    pins = (table[start.labels, OPEN] == 0) & (net.rows.starts < net.rows.ends)
+    pins = pins if pinned is None else pins | pinned
     state = _State(held, sent, pins, np.ones(n, np.uint8), table, sums, np.ones(BACKGROUND + 2))
     model = _Model(net.mass, net.unpaired, net.form, net.total, net.unit, resize)
     _refit(state, model)
@@ -200,6 +204,12 @@ def _look_up(state: _State, model: _Model, i: Any, classes: Any, before: Any, wo
 
 
 @inline
+def _log_is_due(rows: Rows, e: Any, end: Any) -> Any:
+    """Without weights, the factors of four arcs are multiplied and share one logarithm."""
+    return len(rows.weights) > 0 or (end - e) & U(3) == 1
+
+
+@inline
 def _update(
     rows: Rows, state: _State, model: _Model, i: Any, started: bool, scratch: Any, out: np.ndarray
 ) -> None:
@@ -207,8 +217,9 @@ def _update(
     held, sent = state.held, state.sent
     tally, inflows, work = scratch
     lane, unit = load(work, 56), F(model.unit)
+    ones = repeat(F(1))
     many = len(state.table) > SLOTS + 2
-    classes, kept = load(held, 16 * i), repeat(F(1))
+    classes, kept = load(held, 16 * i), ones
     if many:
         classes, kept = _recruit(rows, held, tally, lane, i)
     before = where_equal(lane, SLOTS, 0, load(held, 16 * i + 8) * kept)
@@ -216,14 +227,14 @@ def _update(
 
     # The rest's lane holds means over all classes. Take those that are held out of them.
     named = where_equal(lane, SLOTS, 0, sizes)
-    rest = max(F(1) - total(named), F(1e-6))
+    rest = max(state.table[len(state.table) - 1, OPEN] - total(named), F(1e-6))
     mean = state.table[len(state.table) - 1, CONTRAST]
     others = max(F(1) - total(named * named * attraction) / (mean + F(1e-30)) - F(1e-5), F(0))
     adjust = where_equal(lane, SLOTS, others / rest, 1)
     attraction = attraction * adjust
     pressure = pressure * adjust
 
-    odds = 0 - pressure
+    odds, product = 0 - pressure, ones
     start, end = U(rows.starts[i]), U(rows.ends[i])
     for e in range(start, end):
         j = rows.heads[e]
@@ -240,12 +251,14 @@ def _update(
         # A class that j does not hold has its part of j's rest.
         inflow = where_equal(shares, 0, sizes * held[j, 8 + SLOTS], inflow) / remaining
         factor = maximum(1 + contrast * inflow, 1e-6)
-        odds = odds + log(factor) * (abs(w) * unit)
+        product = product * factor
+        if _log_is_due(rows, e, end):
+            odds, product = odds + log(product) * (abs(w) * unit), ones
         store(inflows, U(16) * (e - start), factor)
         store(inflows, U(16) * (e - start) + U(8), inflow)
 
     prior = where_equal(lane, SLOTS, rest if many else F(0), sizes)
-    if len(state.pinned) and state.pinned[i]:
+    if state.pinned[i]:
         prior = prior * before
     odds = where_equal(prior, 0, -1e30, odds + log(prior))
     top = highest(odds)
@@ -262,10 +275,13 @@ def _update(
         together = outflow * load(inflows, U(16) * (e - start) + U(8))
         positive = positive + together * max(w, F(0))
         negative = negative + together * max(-w, F(0))
-        pairs = pairs + log(repeat(whole)) * abs(w)
+        product = product * whole
+        if _log_is_due(rows, e, end):
+            pairs, product = pairs + log(product) * abs(w), ones
 
     store(out, CLASSES, classes)
-    store(out, SHARES, where_equal(lane, SLOTS, shares / rest, shares))
+    # Classes that no neighbour speaks for cannot be likelier than their sizes say.
+    store(out, SHARES, where_equal(lane, SLOTS, shares / maximum(shares, rest), shares))
     store(out, POSITIVE, positive * (1 + attraction))
     store(out, NEGATIVE, negative * (1 + repulsion))
     store(
@@ -310,9 +326,10 @@ def _refit(state: _State, model: _Model) -> float:
     spare = max(whole - first, 0.0), max((model.total[1] if layers > 1 else whole) - last, 0.0)
     for c in range(count):
         named = sums[c, HELD_MASS] + sums[c, HELD_MASS + 1]
-        sums[c, MEMBERS] += table[c, SIZE] * max(unheld, 0.0)
+        part = table[c, SIZE] * table[c, OPEN] / max(table[count + 1, OPEN], 1e-9)
+        sums[c, MEMBERS] += part * max(unheld, 0.0)
         for k in range(masses):
-            sums[c, HELD_MASS + k] += table[c, SIZE] * spare[k]
+            sums[c, HELD_MASS + k] += part * spare[k]
             table[c, MASS + k] = sums[c, HELD_MASS + k]
         mass = sums[c, HELD_MASS : HELD_MASS + 2]
         unnamed = 1 - named / (mass[0] + mass[1] + 1e-300)
@@ -338,7 +355,9 @@ def _refit(state: _State, model: _Model) -> float:
 
     rest = count + 1
     table[rest, SIZE] = 1
-    table[rest, MASS] = table[rest, MASS + 1] = 0
+    table[rest, MASS] = table[rest, MASS + 1] = table[rest, OPEN] = 0
+    for c in range(count):
+        table[rest, OPEN] += table[c, SIZE] * table[c, OPEN]
     for layer in range(layers):
         weight, sparse = model.total[layer], figures[BACKGROUND + layer]
         within = chance = 0.0
@@ -365,7 +384,7 @@ def _refit(state: _State, model: _Model) -> float:
             contrast = min(max(contrast, low), high) if sums[c, MEMBERS] > 0.5 else 0.0
             table[c, CONTRAST + layer] = contrast
             table[c, SURPLUS + layer] = contrast * sparse
-            size = table[c, SIZE]
+            size = table[c, SIZE] * table[c, OPEN]
             table[rest, CONTRAST + layer] += size * size * contrast
             for k in range(layer, masses if layers == 1 else layer + 1):
                 table[rest, MASS + k] += size * contrast * sparse * table[c, MASS + k]

@@ -102,6 +102,9 @@ class Search:
         """Settle the borders of a partition whose groups are to last."""
         return self.flow(found, resize=False) if self.may_be_faint(found) else self.move(found)
 
+    def whole(self) -> Fit:
+        return fit(self.net, np.zeros(self.net.size, np.uint32))
+
     def diffuse(self, found: Fit) -> Diffusion:
         return diffuse(self.net, found.labels, found.count, self.next_seed())
 
@@ -138,6 +141,12 @@ class Search:
         sides = self.method.duel(inner, best.labels, best.count, self.next_seed())
         return self.compete(self.seen("duel", fit(self.net, 2 * best.labels + sides)))
 
+    def duels(self, best: Fit) -> Fit:
+        """Play duels for as long as the answer is in doubt and they gain evidence."""
+        while self.thorough and self.may_be_faint(best) and gains(found := self.duel(best), best):
+            best = self.seen("accept", found)
+        return best
+
     def split(self, found: Fit, halves: Diffusion) -> Fit:
         """Split each group into its `halves`, if that adds evidence."""
         parts = summed(self.net, 2 * found.labels + halves.sides, 2 * found.count)
@@ -151,9 +160,12 @@ class Search:
     def finish(self, best: Fit) -> Found | None:
         """Go on from the first round. Return None if no partition has evidence."""
         if best.evidence <= 0:
-            best = fit(self.net, np.zeros(self.net.size, np.uint32))
-        while self.thorough and self.may_be_faint(best) and gains(found := self.duel(best), best):
-            best = self.seen("accept", found)
+            best = self.duels(self.whole())
+        elif self.may_be_faint(best) and fit(best.groups, singletons(best.count)).evidence <= 0:
+            # Only the flows support it, and they may have settled on too many classes.
+            best = better(self.duels(best), self.duels(self.whole()))
+        else:
+            best = self.duels(best)
         if best.count == 1:
             return None
         local = has_local_borders(self.net, best, self.next_seed())
@@ -164,9 +176,9 @@ class Search:
         while halving and (finer := self.split(best, halves)) is not best:
             finer = self.move(finer)
             local = local or has_local_borders(self.net, finer, self.next_seed())
-            # If most groups have parts, they lie within a hierarchy, unless any patch would do.
-            most = finer.count - best.count > best.count / 2
-            halving = gains(finer, best) or (most and not local)
+            # Any patch has evidence if borders are local. Else halving ends at the finest level.
+            deeper = finer.evidence > best.evidence or 2 * finer.count > 3 * best.count
+            halving = gains(finer, best) or (deeper and not local)
             best = finer
             halves = self.diffuse(best)
         joined = join(best, halves.gaps, self.next_seed(), local)

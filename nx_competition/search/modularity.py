@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .constants import FLOW_SWEEPS
+from .constants import CONTRAST, FLOW_SWEEPS, TOLERANCE
 from .groups import interior, quotient
 from .moves import move_nodes
 from .network import Network, compact, singletons
@@ -15,12 +15,12 @@ def maximize(net: Network, labels: np.ndarray, resolution: float, seed: int) -> 
     parts_of_nodes = singletons(net.size)
     while net.arcs:
         seed += 1000
-        move_nodes(net, labels, resolution, seed, FLOW_SWEEPS, tolerance=0.001)
+        move_nodes(net, labels, resolution, seed, FLOW_SWEEPS, tolerance=TOLERANCE / 10)
         count = compact(labels)
         if count == net.size:
             break
         parts = singletons(net.size)
-        move_nodes(interior(net, labels), parts, resolution, seed, sweeps=2)
+        move_nodes(interior(net, labels), parts, CONTRAST * resolution, seed, sweeps=1)
         if (size := compact(parts)) == net.size:
             parts, size = labels, count
         communities = np.empty(size, np.uint32)

@@ -41,7 +41,7 @@ class Tree:
         Say whether there was one of two groups or more, down to the resolution `floor`.
         """
         top, groups = self.top, self.top.groups
-        ceiling = np.inf if groups.signed else _strongest_tie(groups.rows, groups.mass, groups.form)
+        ceiling = np.inf if groups.signed else strongest_tie(groups)
         while top.count > 2 and top.groups.arcs and self.resolution > 1e-9:
             resolution = max(min(self.resolution, top.resolution), floor)
             self.resolution = STEP * resolution
@@ -119,15 +119,20 @@ def worth_splitting(whole: Fit, parts: Network, parents: np.ndarray) -> np.ndarr
     between = whole.groups.inside - add_up(parents, parts.inside, whole.count)
     chance = whole.expected - add_up(parents, expected, whole.count)
     background = between.clip(min=1e-9) / chance.clip(min=1e-9)
-    divided = np.bincount(parents, evidence_by_group(parts, expected * background[parents], whole))
+    by_part = evidence_by_group(parts, expected * background[parents], whole)
+    divided = np.bincount(parents, by_part, whole.count)
     undivided = evidence_by_group(whole.groups, whole.expected * background, whole)
-    tied = np.bincount(parents, parts.inside[:, 0] > 0) > 1
+    tied = np.bincount(parents, parts.inside[:, 0] > 0, whole.count) > 1
     return (divided > undivided) & tied
+
+
+def strongest_tie(net: Network) -> float:
+    """Return the resolution above which no arc's weight beats chance."""
+    return _strongest_tie(net.rows, net.mass, net.form)
 
 
 @kernel
 def _strongest_tie(rows: Rows, mass: np.ndarray, form: np.ndarray) -> float:
-    """Return the resolution above which no arc's weight beats chance."""
     strongest = 0.0
     k = mass.shape[1] - 1
     for i in range(len(mass)):
