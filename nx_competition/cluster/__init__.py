@@ -1,5 +1,6 @@
 """Clustering the rows of a table, by a competition on their graph of nearest neighbours."""
 
 from .estimator import CompetitionClustering
+from .metric import ClusterMetric
 
-__all__ = ["CompetitionClustering"]
+__all__ = ["ClusterMetric", "CompetitionClustering"]

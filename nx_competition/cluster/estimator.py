@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
+from tqdm.auto import trange
 
 from ..community import MOST_RUNS, Method, compete
 from ..counts import check_integer
@@ -70,7 +72,8 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
     graph : {"adaptive", "plain"}
         "plain" is the papers' unweighted graph, which goes to `compete` as it is.
     learn_metric : bool, default=True
-        Whether a `ClusterMetric` may refine the clusters, under the Euclidean or cosine metric.
+        Whether a mixture may refine the clusters, under the Euclidean or cosine metric: a
+        `ClusterMetric`, or for wide sparse rows one of word frequencies.
     options : dict or None, default=None
         Further arguments of `compete`, such as ``{"runs": 10}``, or for the papers' own pipeline
         ``{"classes": 20, "refine": False}``.
@@ -160,7 +163,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
             else:
                 clusters, stability = self._consensus(neighbors, graph, rng, options)
                 clusters = self._constrain(graph, clusters, labelled, rng, options)
-            self._keep(graph, neighbors, clusters, stability, labelled, options)
+            self._keep(graph, neighbors, clusters, stability, labelled)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -187,7 +190,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         # A trace of the hard labels decides the draws that `membership_` may hold.
         shares = sp.csr_array(normalize(votes @ (self.membership_ + 1e-6 * own), "l1"))
         # A row is far if its nearest fitted row is beyond the reach of all its neighbours.
-        reach = 2 * self._space.reach(indices, self._radii).max(axis=1)
+        reach = 2 * self._radii[indices].max(axis=1)
         trust = (reach / distances[:, 0].clip(min=reach)).clip(min=1e-3) ** 2
         doubt = sp.csr_array((1 - trust)[:, None]) @ sp.csr_array(np.ones((1, self.n_clusters_)))
         return sp.csr_array(sp.diags_array(trust) @ shares + doubt / self.n_clusters_)
@@ -248,17 +251,20 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         """Cluster once for each run, and return the majority's answer and each row's stability."""
         runs = check_integer("runs", options.get("runs", 1), 1, MOST_RUNS)
         plan = Plan(method=self.method, thorough=options.get("effort") != "fast")
+        if self._space.sparse:  # Rows that share one word form a tight group, but not a topic.
+            plan = replace(plan, resolution=1.0, heed=0.0)
 
         def search(graph: sp.csr_array) -> Callable[[int | None], np.ndarray]:
             return divider(as_graph(graph), plan, int(rng.integers(2**53)))
 
         answers = []
-        for _ in range(runs):
+        shown = bool(options.get("progress"))
+        for _ in trange(runs, desc="Clustering", delay=1, leave=False, disable=not shown):
             valleys = survey(graph, neighbors, self.method, int(rng.integers(2**62)))
             chooser = Chooser(
                 self._space, neighbors, graph, valleys, search, self.learn_metric, rng
             )
-            answers.append(chooser.given(self.n_clusters) if self.n_clusters else chooser.found())
+            answers.append(chooser.choose(self.n_clusters))
         if runs == 1:
             return answers[0], None
         partitions = [answer.labels.astype(np.uint32) for answer in answers]
@@ -292,7 +298,6 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         clusters: Clusters,
         stability: np.ndarray | None,
         labelled: dict[int, Hashable],
-        options: dict[str, Any],
     ) -> None:
         """Set the fitted attributes, for all rows of the table."""
         space = self._space
@@ -306,7 +311,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
         self.labels_ = self.classes_[self.result_.labels]
         self._radii = space.for_all_rows(radii)
         self.outlier_scores_ = self._radii / np.median(radii)
-        space.finish(clusters.metric)
+        space.finish()
 
 
 def _read_known(known: Any, rows: int) -> dict[int, Hashable]:

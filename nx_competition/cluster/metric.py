@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -35,6 +35,8 @@ class ClusterMetric(TransformerMixin, BaseEstimator):
     ----------
     labels_ : numpy.ndarray of shape (rows,)
         The refined cluster of each row, numbered as the sorted values of `y`.
+    likelihood_ : float
+        The mean log-likelihood of a row, up to a constant.
     components_ : numpy.ndarray of shape (columns, at most 50)
         The linear map that `transform` applies.
 
@@ -66,7 +68,9 @@ class ClusterMetric(TransformerMixin, BaseEstimator):
         shares = np.eye(labels.max() + 1)[labels]
         for _ in range(check_integer("rounds", self.rounds, 1)):
             common = self._fit_clusters(X, shares, rounding)
-            shares = softmax(self._log_densities(X), axis=1)
+            densities = self._log_densities(X)
+            shares = softmax(densities, axis=1)
+        self.likelihood_ = float(logsumexp(densities, axis=1).mean())
         self.labels_ = shares.argmax(axis=1)
         self.components_ = self._axes @ self._discriminants(common)
         return self
@@ -111,7 +115,7 @@ class ClusterMetric(TransformerMixin, BaseEstimator):
         return densities
 
     def _discriminants(self, common: np.ndarray) -> np.ndarray:
-        """Return Fisher's directions, each scaled by how much of its variance is between clusters."""
+        """Return Fisher's directions, each scaled by its share of variance between clusters."""
         offsets = self._centres - self._sizes @ self._centres
         whitener = np.linalg.inv(np.linalg.cholesky(common))
         contrast, axes = np.linalg.eigh(whitener @ (offsets.T * self._sizes) @ offsets @ whitener.T)

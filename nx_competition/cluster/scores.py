@@ -4,8 +4,6 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils.extmath import randomized_svd
 
-from .index import nearest
-
 AXES = 100  # Evenly spread rows are drawn along at most this many principal axes.
 
 
@@ -13,6 +11,17 @@ def cut_share(graph: sp.csr_array, labels: np.ndarray) -> float:
     """Return the share of the graph's weight that runs between clusters."""
     crossing = labels.repeat(np.diff(graph.indptr)) != labels[graph.indices]
     return float(graph.data[crossing].sum() / (graph.data.sum() or 1))
+
+
+def chance_share(graph: sp.csr_array, labels: np.ndarray) -> float:
+    """Return what `cut_share` would be if the edges were placed at random."""
+    volumes = np.bincount(labels, graph.sum(axis=1)) / graph.sum()
+    return float(1 - volumes @ volumes)
+
+
+def leak(graph: sp.csr_array, labels: np.ndarray, luck: float) -> float:
+    """Return the cut share plus `luck`, over the chance share."""
+    return (cut_share(graph, labels) + luck) / max(chance_share(graph, labels), 1e-9)
 
 
 def normalized_cut(graph: sp.csr_array, labels: np.ndarray) -> float:
@@ -38,14 +47,12 @@ def merit(graph: sp.csr_array, distances: np.ndarray, labels: np.ndarray) -> flo
     """Return modularity at resolution ½, which wants few edges cut, plus the silhouette."""
     if labels.min() == labels.max():
         return -np.inf
-    volumes = np.bincount(labels, graph.sum(axis=1)) / graph.sum()
-    return 1 - cut_share(graph, labels) - volumes @ volumes / 2 + silhouette(distances, labels)
+    modularity = (1 + chance_share(graph, labels)) / 2 - cut_share(graph, labels)
+    return modularity + silhouette(distances, labels)
 
 
-def even_graph(
-    distances: np.ndarray, groups: np.ndarray, neighbors: int, rng: np.random.Generator
-) -> sp.csr_array:
-    """Return the graph of rows that have no clusters but `groups`.
+def even_cloud(distances: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return rows that have no clusters but `groups`.
 
     Each group fills a box with its own principal spreads, which classical scaling finds. Among
     shapes with one mode, a box is the easiest to cut (compare Tibshirani et al. 2001).
@@ -59,4 +66,4 @@ def even_graph(
         box = rng.uniform(-1, 1, (len(rows), len(variances))) * np.sqrt(3 * variances)
         cloud[rows, : len(variances)] = box
         cloud[rows, AXES] = 10 * float(group) * distances.max()
-    return nearest(cloud, neighbors).adaptive_graph()
+    return cloud

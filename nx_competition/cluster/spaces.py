@@ -8,11 +8,11 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import normalize
 
+from .coarse import spread_out, steps_of
 from .index import Index, without_openmp
 from .neighbors import Neighbors, distinct_rows, listed
 
 DENSE_COLUMNS = 100  # A sparse table of up to this many columns is treated as a dense one.
-WIDEST_STEP = 2.5  # A rare value is spread over at most this many standard deviations.
 
 
 class Space:
@@ -24,6 +24,7 @@ class Space:
 
     which: np.ndarray
     kept: np.ndarray
+    sparse = False  # Wide sparse rows, such as texts, are nearly all equally far apart.
 
     def keep(self, which: np.ndarray, coarse: bool, neighbors: int) -> None:
         counts = np.bincount(which)
@@ -41,13 +42,9 @@ class Space:
         nodes[self.kept] = np.arange(len(self.kept))
         return values[nodes]
 
-    def finish(self, metric: Any) -> None:
-        """Let go of what only fitting needs. New rows are to be compared in `metric`, if any."""
+    def finish(self) -> None:
+        """Let go of what only fitting needs."""
         raise NotImplementedError
-
-    def reach(self, rows: np.ndarray, radii: np.ndarray) -> np.ndarray:
-        """Return the mean distance of some `rows` to their neighbours, as `neighbors_of` measures."""
-        return radii[rows]
 
     def neighbors(self, count: int) -> Neighbors:
         """Return the neighbours of the kept rows, among them."""
@@ -73,10 +70,7 @@ class Table(Space):
         neighbors: int,
         rng: np.random.Generator | None,
     ) -> None:
-        """With `rng`, each value is spread at random over the step to the next one in its column.
-
-        Yes/no, rating and year columns would otherwise cut the graph into slices.
-        """
+        """With `rng`, coarse values are spread out before neighbours are sought."""
         self.sparse = sp.issparse(X) and X.shape[1] > DENSE_COLUMNS
         self.cosine = metric == "cosine"  # On unit rows, Euclidean distance gives the same order.
         euclidean = metric in ("euclidean", "l2", "minkowski", "cosine") and not params
@@ -91,12 +85,12 @@ class Table(Space):
             self.unit = 2.0 ** np.frexp(np.abs(X - self.origin).max())[1]
             X = (X - self.origin) / self.unit
             if rng is not None and not self.cosine and len(first) > 2:
-                self.steps, values = _steps(X)
-                coarse = X.shape[1] == 1 or 2 * values <= len(first)
+                self.steps, values = steps_of(X)
+                coarse = X.shape[1] == 1 or 2 * values.max() <= len(first)
         self.keep(which, coarse, neighbors)
         self.rows = self.spread = X[self.kept]
         if rng is not None and self.steps.any():
-            self.spread = self.rows + self.steps * rng.uniform(-0.5, 0.5, self.rows.shape)
+            self.spread = spread_out(self.rows, self.steps, values, rng)
         self.euclidean = euclidean
         self.first = first
         self.distinct = X[first]
@@ -126,15 +120,8 @@ class Table(Space):
         with without_openmp():
             return pairwise_distances(self.spread[some], metric=self.metric, **(self.params or {}))
 
-    def finish(self, metric: Any) -> None:
+    def finish(self) -> None:
         self.rows = self.spread = None
-
-
-def _steps(X: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return each column's usual step between values, and the most values that a column has."""
-    gaps = [np.diff(np.unique(column)) for column in X[:: 1 + len(X) // 20_000].T]
-    steps = np.array([np.median(gap) if len(gap) else 0 for gap in gaps])
-    return np.minimum(steps, WIDEST_STEP * X.std(axis=0)), 1 + max(map(len, gaps))
 
 
 class Distances(Space):
@@ -186,7 +173,7 @@ class Distances(Space):
         among = self.matrix[np.ix_(self.kept[some], self.kept[some])]
         return among if np.isfinite(among).all() else None
 
-    def finish(self, metric: Any) -> None:
+    def finish(self) -> None:
         self.matrix = None
 
 
@@ -213,12 +200,9 @@ def _refuse_similarities(X: Any) -> None:
     diagonal = X.diagonal()
     others = X.data if sp.issparse(X) else X
     finite = others[np.isfinite(others)]
-    if (
-        len(diagonal) > 1
-        and np.isfinite(diagonal).all()
-        and 0 < np.median(diagonal) > np.median(finite)
-    ):
-        if np.median(diagonal) >= np.quantile(finite, 0.9):
+    if len(diagonal) > 1 and np.isfinite(diagonal).all():
+        itself = np.median(diagonal)
+        if itself > max(np.median(finite), 0) and itself >= np.quantile(finite, 0.9):
             raise ValueError(
                 "The diagonal holds the largest values, so these are similarities, not distances. "
                 "Pass X.max() - X, or call compete(X), which takes them as weights."

@@ -19,7 +19,7 @@ from ..search.prepare import prepare, without_isolates
 from .neighbors import Neighbors
 
 STEEPNESS = 4  # An edge counts as its sparser end's radius to the minus this power.
-SHALLOWEST = 0.2  # A higher pass is no valley.
+SHALLOWEST = 0.12  # A higher pass is no valley.
 
 
 class Valleys(NamedTuple):
@@ -39,11 +39,11 @@ class Valleys(NamedTuple):
         total = len(self.joins) + 1
         return labels_after(self.joins[: max(total - count, 0)], total)[self.patches]
 
-    def count(self) -> int:
-        """Return the number of clusters at the largest step from low passes to high ones."""
-        kept, crossed = np.r_[0, self.passes], np.r_[self.passes, 1]
-        step = np.sqrt(crossed) - np.sqrt(kept)
-        return int(np.argmax(np.where(kept <= SHALLOWEST, step, -np.inf))) + 1
+    def clusters(self) -> int:
+        """Return the number of clusters at the largest step up from a pass that is a valley."""
+        valleys = np.count_nonzero(self.passes <= SHALLOWEST)
+        steps = np.diff(np.cbrt(np.r_[self.passes.clip(max=1), 1]))[:valleys]
+        return int(steps.argmax()) + 2 if valleys else 1
 
 
 def survey(graph: sp.csr_array, neighbors: Neighbors, method: str, seed: int) -> Valleys:
@@ -63,7 +63,8 @@ def survey(graph: sp.csr_array, neighbors: Neighbors, method: str, seed: int) ->
     weights = edges.data * (np.median(radii) / np.maximum(radii[u], radii[v])) ** STEEPNESS
     weights = weights.clip(1e-12, 1e3)
     dense = prepare(
-        as_graph(sp.csr_array((weights, graph.indices, graph.indptr))), log_weights=False
+        as_graph(sp.csr_array((weights, graph.indices, graph.indptr), graph.shape)),
+        log_weights=False,
     )
     count = int(patches.max()) + 1
     crossing = (patches[u] == patches[v]) & (sides[u] > sides[v])
