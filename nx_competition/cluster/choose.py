@@ -143,7 +143,7 @@ class Chooser:
 
     def is_parted(self, k: int) -> bool:
         """Say whether valleys that no mixture may overrule part `k` clusters."""
-        valleys = np.count_nonzero(self.valleys.passes <= SHALLOWEST)
+        valleys = int(np.count_nonzero(self.valleys.passes <= SHALLOWEST))
         return k <= valleys + 1 if self.flat else self.is_deep(k)
 
     def is_deep(self, count: int) -> bool:

@@ -105,7 +105,8 @@ class _Cells:
     """An inverted file: rows are divided among the cells of a quick k-means."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self.unit = float(np.abs(X).max()) or 1.0
+        self.origin = np.median(X[:: 1 + len(X) // BLOCK], axis=0)  # float32 has few digits.
+        self.unit = float(np.ptp(X)) or 1.0
         X = self._as_stored(X)
         count, rng = 2 * isqrt(len(X)), np.random.default_rng(0)
         sample = X[rng.permutation(len(X))[: 32 * count]]
@@ -122,7 +123,7 @@ class _Cells:
         self.blocks = _Blocks(X, self.probes[:, 0], count)
 
     def _as_stored(self, X: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray((X / self.unit).clip(-1e15, 1e15), np.float32)
+        return np.ascontiguousarray(((X - self.origin) / self.unit).clip(-1e15, 1e15), np.float32)
 
     def _nearest_cells(self, X: np.ndarray, count: int) -> np.ndarray:
         return self.centres.search(X, np.zeros((len(X), 1), np.int32), count).indices
