@@ -1,38 +1,53 @@
 """Accuracy beside the peers. Rewrites the tables and plots of docs/accuracy.md.
 
-    python benchmarks/accuracy.py DATA [--only planted real ...]
+    python benchmarks/accuracy.py [DATA] [--only planted real ...]
 
-graph-tool's planted-partition model is among the peers if graph-tool is installed.
+Without DATA, it runs the parts that generate their graphs.
 """
 
 import argparse
 import random
 import warnings
 from functools import partial
-from importlib.util import find_spec
+from pathlib import Path
+from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import networkit
 import networkx as nx
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from graphs import DOCS, for_igraph, for_networkit, lfr, publish, stored, symmetric
+import tables
+from graphs import (
+    DOCS,
+    block_model,
+    for_igraph,
+    for_networkit,
+    lfr,
+    neighbor_graph,
+    report,
+    stored,
+    stored_edges,
+    symmetric,
+)
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
 import nx_competition as nxc
-from nx_competition.detection import Plan, detect
-from nx_competition.detection.contests import flow_contest
-from nx_competition.detection.fit import fit_labels
-from nx_competition.detection.moves import Moves
-from nx_competition.detection.network import singletons
-from nx_competition.detection.prepare import prepare
+from nx_competition.search import loop
 
-SEEDS = range(101, 104)
+SEEDS = range(201, 204)
 PLANTED = {(20, 100): [0.3, 0.5, 0.6, 0.65, 0.7, 0.75], (100, 1000): [0.3, 0.4, 0.5, 0.55, 0.6]}
+# Groups, the ratio of the chances of an edge between and inside them, and the mean degree.
+FAINT = (2, 0.25, 6), (4, 0.17, 6), (4, 0.3, 16), (10, 0.13, 12)
+EMBEDDED = "emb-stackoverflow", "optdigits", "pca-jurkat", "emb-clinc20-oos", "pca-celseq2-5cl"
+# The method was developed on these graphs, and corrected once after a look at the others.
+FIRST_HALF = {
+    *("karate", "football", "email-eu-core", "citeseer", "primary-school", "news-3cl1"),
+    *("com-dblp-subset", *EMBEDDED[:3]),
+}
 
 
 def ours(matrix, seed, k=None, **options):
@@ -58,15 +73,6 @@ def leiden(matrix, seed, refits=0):
     return found.membership
 
 
-def planted_partition_model(matrix, seed):
-    import graph_tool.all as gt
-
-    gt.seed_rng(seed)
-    graph = gt.Graph(matrix.shape[0], directed=False)
-    graph.add_edge_list(np.column_stack(sp.triu(matrix).tocoo().coords))
-    return gt.minimize_blockmodel_dl(graph, state=gt.PPBlockState).get_blocks().a.copy()
-
-
 def fluid(matrix, seed, k):
     graph = for_igraph(matrix)
     del graph.es["weight"]
@@ -86,7 +92,7 @@ PEERS = {
     "PLM": lambda A, seed: (
         networkit.community.PLM(for_networkit(A)).run().getPartition().getVector()
     ),
-} | ({"graph-tool": planted_partition_model} if find_spec("graph_tool") else {})
+}
 PEERS_GIVEN_K = {
     "fluid": fluid,
     "greedy": lambda A, seed, k: (
@@ -101,28 +107,22 @@ def ami(truth, labels):
 
 
 def scores(methods, cases, *k):
-    """Each method's mean AMI over `cases` of (matrix, truth, seed). graph-tool gets the first."""
+    """Each method's mean AMI over `cases` of (matrix, truth, seed)."""
     return {
-        name: np.mean(
-            [
-                ami(truth, method(matrix, seed, *k))
-                for matrix, truth, seed in cases[: 1 if name == "graph-tool" else None]
-            ]
-        )
+        name: np.mean([ami(truth, method(matrix, seed, *k)) for matrix, truth, seed in cases])
         for name, method in methods.items()
     }
 
 
-def report(name, rows, corner="", mean=True):
-    """Publish a table of scores, with the best of each row in bold."""
-    frame = pd.DataFrame(rows).T
-    if mean:
-        frame.loc["**mean**"] = frame.mean()
-    cells = {
-        row: {c: f"**{x:z.2f}**" if x == values.max() else f"{x:z.2f}" for c, x in values.items()}
-        for row, values in frame.round(2).iterrows()
-    }
-    publish("accuracy.md", name, cells, corner)
+def faint_cases(groups, ratio, degree):
+    return [(*block_model(10_000, groups, ratio, degree, seed), seed) for seed in SEEDS]
+
+
+def embedded(data):
+    """Yield the 15-neighbour graphs of cells, texts and digits."""
+    for name in EMBEDDED:
+        X, truth = tables.load(data, name)
+        yield name, neighbor_graph(X), truth
 
 
 def lfr_cases(mixing, sizes):
@@ -141,19 +141,29 @@ def planted(data):
         for name, column in table.items():
             ax.plot(column, "o-" if name in OURS else "s--", markersize=3, label=name)
         ax.set(title=f"Communities of {sizes[0]} to {sizes[1]:,} nodes", xlabel="mixing")
-        rows[f"{sizes[0]} to {sizes[1]:,}"] = table.mean()
+        rows[f"LFR, groups of {sizes[0]} to {sizes[1]:,}"] = table.mean()
     axes[0].set_ylabel("AMI with the planted groups")
     axes[0].legend(fontsize=8, frameon=False)
     figure.savefig(DOCS / "images" / "accuracy.png", dpi=100)
-    report("planted", rows, "community sizes", mean=False)
+    rows["2 to 10 faint groups"] = scores(OURS | PEERS, [c for f in FAINT for c in faint_cases(*f)])
+    report("planted", pd.DataFrame(rows).T)
 
 
 def real(data):
     rows = {
         name: scores(OURS | PEERS, [(matrix, truth, seed) for seed in SEEDS])
-        for name, matrix, truth in labelled(data)
+        for name, matrix, truth in [*labelled(data), *embedded(data)]
     }
-    report("real", rows)
+    frame = pd.DataFrame(rows).T
+    first, near = frame.index.isin(FIRST_HALF), frame.index.isin(EMBEDDED)
+    kinds = {
+        "networks": ~near,
+        "neighbour graphs": near,
+        "first half": first,
+        "second half": ~first,
+    }
+    means = {f"**{kind}** ({held.sum()})": frame[held].mean() for kind, held in kinds.items()}
+    report("real", pd.concat([frame, pd.DataFrame(means).T]))
 
 
 def given(data):
@@ -163,44 +173,77 @@ def given(data):
         keep = (component == np.bincount(component).argmax()).nonzero()[0]
         cases = [(matrix[keep][:, keep], truth[keep], seed) for seed in SEEDS]
         if (k := len(set(truth[keep]) - {-1})) <= 50:
-            rows[f"{name} (k={k})"] = scores(OURS | PEERS_GIVEN_K, cases, k)
-    report("given", rows)
+            rows[name] = scores(OURS | PEERS_GIVEN_K, cases, k)
+    frame = tables.show("k given", rows, 2)
+    report("given", frame.mean().to_frame(f"mean of {len(frame)} networks").T)
 
 
-def stages(matrix, seed, last):
-    """The answer after the first `last` of: contest, merge at resolution 1, settle."""
-    net = prepare(nxc.CompetitionGraph(matrix), log_weights=True)
-    moves = Moves(net, flow_contest, seed)
-    found = fit_labels(net, *moves.territories(net))
-    found = moves.merge(found.labels, found.groups, 1.0) if last > 1 else found
-    return moves.settle(found, 1.0) if last > 2 else found.labels
-
-
-def louvain_moves(net, seed):
-    labels = singletons(net)
-    Moves(net, flow_contest, seed).move(net, labels, 1.0, sweeps=2, tolerance=0)
-    return labels
+def kinds(data):
+    """The peer gets what igraph's Leiden can take: no direction, no modes, no negative edges."""
+    means = {}
+    for kind in "directed", "bipartite", "signed":
+        rows = {}
+        for name, (u, v, *weights), truth in stored_edges(data, kind):
+            n, u, v = len(truth), u.astype(int), v.astype(int)
+            side = np.arange(n) <= u.max() if kind == "bipartite" else None
+            graph = nxc.CompetitionGraph.from_edges(
+                range(n), u, v, *weights, directed=kind == "directed", side=side
+            )
+            plain = graph.to_scipy().maximum(0)
+            methods = {"edge": lambda _, seed, graph=graph: ours(graph, seed)}
+            methods |= {"edge, as a plain graph": ours, "Leiden": leiden}
+            rows[name] = scores(methods, [(plain, truth, seed) for seed in SEEDS])
+        means[f"{kind} ({len(rows)})"] = tables.show(kind, rows, 2).mean()
+    report("kinds", pd.DataFrame(means).T)
 
 
 def ablation(data):
+    def coin(inner, labels, count, seed):
+        return np.random.default_rng(seed).random(inner.size) < 0.5
+
+    def replaced(step, stand_in):
+        def method(matrix, seed):
+            with patch.object(loop.Search, step, stand_in):
+                return ours(matrix, seed)
+
+        return method
+
+    def tossed(name):
+        def method(matrix, seed):
+            chance = loop.METHODS["edge_domination"]._replace(duel=coin)
+            with patch.dict(loop.METHODS, {name: chance}):
+                return ours(matrix, seed, method=name)
+
+        return method
+
+    def unjoined(matrix, seed):
+        with patch.object(loop, "join", lambda found, *_: found):
+            return ours(matrix, seed)
+
     methods = {
-        "contest alone": partial(stages, last=1),
-        "plus merge": partial(stages, last=2),
-        "plus settle": partial(stages, last=3),
-        "plus refit (the default)": ours,
-        "Louvain moves for the contest": lambda A, seed: (
-            detect(nxc.CompetitionGraph(A), Plan(contest=louvain_moves), seed).labels
-        ),
+        "edge": ours,
+        "particle": OURS["particle"],
+        "a coin for the duels and the particles": tossed("particle_competition"),
+        "no flows and no duels": replaced("may_be_faint", lambda search, found: False),
+        "no joining": unjoined,
     }
-    made = [c for sizes, mixings in PLANTED.items() for m in mixings for c in lfr_cases(m, sizes)]
-    found = [(matrix, truth, seed) for _, matrix, truth in labelled(data) for seed in SEEDS]
-    report("ablation", {"LFR": scores(methods, made), "real": scores(methods, found)}, mean=False)
+    cases = {
+        "LFR": [
+            c for sizes, mixings in PLANTED.items() for m in mixings for c in lfr_cases(m, sizes)
+        ],
+        "faint groups": [case for model in FAINT for case in faint_cases(*model)],
+        "networks": [(A, truth, seed) for _, A, truth in labelled(data) for seed in SEEDS],
+        "neighbour graphs": [(A, truth, seed) for _, A, truth in embedded(data) for seed in SEEDS],
+    }
+    report(
+        "ablation", pd.DataFrame({kind: scores(methods, each) for kind, each in cases.items()}).T
+    )
 
 
 def reliability(data):
     figure, ax = plt.subplots(figsize=(4.6, 4), layout="constrained")
     ax.plot([0, 1], [0, 1], color="0.7", linewidth=1)
-    edges, rows = [0.4, 0.55, 0.65, 0.75, 0.85, 0.95], {}
+    edges = [0.25, 0.4, 0.55, 0.65, 0.75, 0.85, 0.95]
     for mixing, sizes in (0.6, (20, 100)), (0.7, (20, 100)), (0.6, (100, 1000)), (0.75, (20, 100)):
         frames = []
         for matrix, truth, seed in lfr_cases(mixing, sizes):
@@ -211,12 +254,9 @@ def reliability(data):
         curve = nodes.groupby(np.digitize(nodes.share, edges)).mean()
         name = f"mixing {mixing}, sizes {sizes[0]} to {sizes[1]:,}"
         ax.plot(curve.share, curve.right, "o-", markersize=4, label=name)
-        near = nodes[nodes.share.between(0.75, 0.85)]
-        rows[name] = {"nodes": f"{len(near):,}", "right": f"{near.right.mean():.0%}"}
     ax.set(xlabel="confidence given", ylabel="share of those nodes that are right")
     ax.legend(fontsize=8, frameon=False)
     figure.savefig(DOCS / "images" / "reliability.png", dpi=100)
-    publish("accuracy.md", "reliability", rows, "confidence 0.75 to 0.85")
 
 
 def planted_overlaps(mixing, seed, n=2000, size=40, degree=20):
@@ -260,7 +300,7 @@ def overlap(data):
             name: np.mean([overlap_f1(truth, method(matrix)) for matrix, truth in cases])
             for name, method in methods.items()
         }
-    report("overlap", rows, mean=False)
+    report("overlap", pd.DataFrame(rows).T)
 
 
 def known(data):
@@ -277,20 +317,30 @@ def known(data):
                 "known=": nxc.compete(matrix, known=labels, seed=seed).to_frame()["label"],
                 "harmonic_function": nx.node_classification.harmonic_function(G),
             }
+            hidden = hidden[guesses["known="].notna().to_numpy()[hidden]]
             trials.append({m: (np.array(g) == truth)[hidden].mean() for m, g in guesses.items()})
         rows[name] = pd.DataFrame(trials).mean()
-    report("known", rows)
+    frame = tables.show("known", rows, 3)
+    worst = (frame["known="] - frame["harmonic_function"]).idxmin()
+    summary = {
+        f"mean of {len(frame)} networks": frame.mean(),
+        f"our worst, {worst}": frame.loc[worst],
+    }
+    report("known", pd.DataFrame(summary).T)
 
 
 def main():
-    parts = [ablation, reliability, overlap, known, given, planted, real]
+    generated = [planted, reliability, overlap]
+    parts = [*generated, real, given, kinds, known, ablation]
     names = [part.__name__ for part in parts]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", help="the folder that holds graphs/NAME.edges.gz")
+    parser.add_argument(
+        "data", nargs="?", type=Path, help="the folder that holds graphs/NAME.edges.gz"
+    )
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     args = parser.parse_args()
     warnings.simplefilter("ignore")
-    for part in parts:
+    for part in parts if args.data else generated:
         if part.__name__ in args.only:
             random.seed(0)  # igraph's generator
             part(args.data)

@@ -192,7 +192,7 @@ def main():
                     ours, theirs = seconds(timed, repeats=4 if n < 1000 else 2).values()
                     row = rows.setdefault(feature, {"beside": baseline})
                     row[size] = f"{1000 * ours:,.1f} / {1000 * theirs:,.1f}"
-    publish("performance.md", "breadth", rows, "milliseconds, ours / theirs")
+    publish("breadth", rows, "milliseconds, ours / theirs")
 
 
 if __name__ == "__main__":

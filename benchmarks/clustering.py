@@ -3,28 +3,32 @@
 import resource
 import sys
 import time
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import shapes
+import tables
+from graphs import for_igraph, neighbor_graph, publish, report
 from sklearn import cluster, datasets, mixture
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import scale
 
 import nx_competition as nxc
 
-sys.path.insert(0, str(Path(__file__).parent / "papers"))
-import common
-import shapes
-
-SEEDS = range(5)
-MEASURED = [
-    *("breast-cancer", "car", "contraceptive", "credit-approval", "glass", "ionosphere"),
-    *("iris", "optdigits", "seeds", "segmentation", "vowel", "wine"),
-]
-SHAPES = ["aggregation", "chameleon-t7-10k", "jain", "pathbased", "r15", "spiral3"]
+SEEDS = range(3)
+# The rules were developed on the first half of each kind, and corrected after a look at the second.
+HALVES = {
+    "Measured, first half": "breast-cancer contraceptive credit-approval emb-stackoverflow glass "
+    "ionosphere olive pca-celseq2-5cl penguins segmentation wdbc yeast",
+    "Measured, second half": "car crabs emb-clinc20-oos flavia heart iris optdigits pca-jurkat "
+    "seeds vowel wine zoo",
+    "Shapes, first half": "shape-aggregation shape-chameleon-t7-10k shape-engytime "
+    "shape-pathbased shape-sizes5",
+    "Shapes, second half": "shape-atom shape-complex9 shape-jain shape-r15 shape-spiral3",
+}
+ONE_UNIT = "emb", "pca", "shape", "optdigits"
 PEERS = {
     "k-means": lambda k: cluster.KMeans(k, n_init=5, random_state=0),
     "Ward": lambda k: cluster.AgglomerativeClustering(k),
@@ -62,65 +66,81 @@ def generated():
 
 
 def families(data):
-    """Columns are standardised, unless they share one unit."""
-    tables = {name: common.load(data, name) for name in MEASURED}
-    yield "Measured tables", {
-        name: (X if name == "optdigits" else scale(X), truth) for name, (X, truth) in tables.items()
-    }  # fmt: skip
-    yield "Shapes", {name: common.load(data, f"shape-{name}") for name in SHAPES}
-    yield "Generated tables", {name: (scale(X), truth) for name, (X, truth) in generated()}
+    """Columns are standardized, unless they share one unit."""
+    for family, names in HALVES.items() if data else ():
+        loaded = {name: tables.load(data, name) for name in names.split()}
+        yield family, {
+            name: (X if name.startswith(ONE_UNIT) else scale(X), truth)
+            for name, (X, truth) in loaded.items()
+        }  # fmt: skip
+    yield "Generated", {name: (scale(X), truth) for name, (X, truth) in generated()}
 
 
 def ari(truth, labels):
-    return adjusted_rand_score(truth[truth >= 0], labels[truth >= 0])
+    return adjusted_rand_score(truth[truth >= 0], np.asarray(labels)[truth >= 0])
 
 
 def ours(X, k, **settings):
     return [nxc.CompetitionClustering(k, random_state=s, **settings).fit_predict(X) for s in SEEDS]
 
 
-def accuracy(args):
-    for family, tables in families(args.data):
+def by_silhouette(X):
+    answers = (
+        cluster.KMeans(k, random_state=0).fit_predict(X) for k in (*range(2, 11), 15, 20, 30)
+    )
+    return max(answers, key=lambda y: silhouette_score(X, y, sample_size=2000, random_state=0))
+
+
+def compare(name, data, answers_for):
+    """Print each table's scores, and publish each family's means."""
+    means = {}
+    for family, loaded in families(data):
         rows = {}
-        for name, (X, truth) in tables.items():
-            k = truth.max() + 1
-            answers = {"edges": ours(X, k), "particles": ours(X, k, method="particle_competition")}
-            answers["no learned metric"] = ours(X, k, learn_metric=False)
-            answers["plain graph"] = ours(X, k, graph="plain")
-            answers |= {peer: [make(k).fit_predict(X)] for peer, make in PEERS.items()}
-            rows[name] = {n: np.mean([ari(truth, one) for one in a]) for n, a in answers.items()}
-        common.show(f"{family}: ARI, n_clusters given", rows, 3, mean=True)
+        for table, (X, truth) in loaded.items():
+            answers = answers_for(X, len(set(truth) - {-1})).items()
+            rows[table] = {n: np.mean([ari(truth, one) for one in each]) for n, each in answers}
+        frame = tables.show(family, rows, 2)
+        means[f"{family} ({len(frame)})"] = frame.mean()
+    report(name, pd.DataFrame(means).T, publishing=data is not None)
 
 
-def uncounted(args):
+def given(args):
+    def answers(X, k):
+        mine = {"ours": ours(X, k), "no learned metric": ours(X, k, learn_metric=False)}
+        return mine | {peer: [make(k).fit_predict(X)] for peer, make in PEERS.items()}
+
+    compare("tables, given", args.data, answers)
+
+
+def found(args):
     """HDBSCAN's noise is scored as one more cluster."""
-    for family, tables in families(args.data):
-        rows = {}
-        for name, (X, truth) in tables.items():
-            answers = {"ours": ours(X, None)}
-            answers |= {f"HDBSCAN({m})": [cluster.HDBSCAN(m).fit_predict(X)] for m in (5, 15)}
-            rows[name] = {n: np.mean([ari(truth, one) for one in a]) for n, a in answers.items()}
-            rows[name]["classes"] = truth.max() + 1
-            for method, each in answers.items():
-                rows[name][f"found by {method}"] = np.median([one.max() + 1 for one in each])
-        common.show(f"{family}: ARI and number of clusters, n_clusters=None", rows, 2, mean=True)
 
+    def answers(X, k):
+        return {
+            "ours": ours(X, None),
+            "k-means by silhouette": [by_silhouette(X)],
+            "Leiden": [for_igraph(neighbor_graph(X)).community_leiden("modularity").membership],
+            "HDBSCAN": [cluster.HDBSCAN(15).fit_predict(X)],
+        }
 
-def mnist(args):
-    X, truth = common.load(args.data, "mnist-test")
-    scores = {seed: common.accuracy(truth, labels) for seed, labels in enumerate(ours(X, 10))}
-    common.show("MNIST test images, raw pixels: accuracy by seed", {"ours": scores})
+    compare("tables, found", args.data, answers)
 
 
 def timed(model, rows, columns, spread):
     X, truth = datasets.make_blobs(rows, columns, centers=10, cluster_std=spread, random_state=0)
-    warnings.simplefilter("ignore")  # spectral clustering warns of a graph in pieces
-    model.fit(X[:500])  # loads the compiled kernels
+    model.fit(X[:25_000])  # This loads the compiled kernels.
     start = time.perf_counter()
     labels = model.fit_predict(X)
     seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    model.predict(X[:100_000] + 0.01)
+    predicting = time.perf_counter() - start - seconds
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    return {"seconds": seconds, "peak GB": gigabytes, "ARI": ari(truth, labels)}
+    return {
+        "fit, s": seconds,
+        "predict 100,000, s": predicting,
+        "peak GB": gigabytes,
+        "ARI": ari(truth, labels),
+    }
 
 
 def alone(*arguments):
@@ -130,23 +150,16 @@ def alone(*arguments):
 
 
 def speed(args):
-    """Spectral clustering gets LOBPCG, its solver for large graphs, and every core."""
-    spectral = PEERS["spectral"](10).set_params(eigen_solver="lobpcg", n_jobs=-1)
-    models = {"ours": nxc.CompetitionClustering(10, random_state=0), "spectral": spectral}
-    rows = {
-        f"{name}, {kind} blobs": alone(model, 100_000, 50, spread)
-        for kind, spread in {"separate": 2, "overlapping": 8}.items()
-        for name, model in models.items()
-    }
-    common.show("100,000 rows of 50 columns", rows, 2)
-
-
-def memory(args):
     model = nxc.CompetitionClustering(10, random_state=0)
-    kinds = {"separate blobs": 1, "overlapping blobs": 3.5}
-    rows = {kind: alone(model, 1_000_000, 10, spread) for kind, spread in kinds.items()}
-    common.show("1,000,000 rows of 10 columns", rows, 2)
+    sizes = (100_000, 50, 8), (1_000_000, 10, 1), (1_000_000, 10, 3.5)
+    rows = {
+        f"{n:,} rows, {columns} columns, spread {spread}": {
+            name: f"{value:.2f}" for name, value in alone(model, n, columns, spread).items()
+        }
+        for n, columns, spread in sizes
+    }
+    publish("tables, speed", rows, "ten blobs")
 
 
 if __name__ == "__main__":
-    common.run(__doc__, [accuracy, uncounted, mnist, speed, memory])
+    tables.run(__doc__, [given, found, speed])

@@ -1,6 +1,5 @@
 """What the benchmarks of community detection share: graphs, peers' graph types and reports."""
 
-import re
 import time
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import igraph
 import networkit
 import numpy as np
 import scipy.sparse as sp
+from sklearn.neighbors import kneighbors_graph
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -47,16 +47,35 @@ def planted(edges, seed=0, size=50, mixing=0.4):
     return symmetric(n, place[u], place[v]), np.argsort(place) // size
 
 
-def stored(data):
-    """Yield the name, matrix and classes (or None) of each graphs/NAME.edges.gz in `data`."""
-    paths = sorted(Path(data, "graphs").glob("*.edges.gz"))
+def block_model(n, groups, ratio, degree, seed=0):
+    """Equal groups, with an edge between two of them `ratio` times as likely as one inside."""
+    rng, size = np.random.default_rng(seed), n // groups
+    u, anywhere = rng.integers(size * groups, size=(2, n * degree // 2))
+    near = u - u % size + rng.integers(size, size=len(u))
+    is_random = rng.random(len(u)) < ratio * groups / (1 - ratio + ratio * groups)
+    place = rng.permutation(size * groups)
+    v = np.where(is_random, anywhere, near)
+    return symmetric(size * groups, place[u], place[v]), np.argsort(place) // size
+
+
+def neighbor_graph(X, neighbors=15):
+    return symmetric(len(X), *kneighbors_graph(X, neighbors).nonzero())
+
+
+def stored_edges(data, folder):
+    """Yield the name, the columns and the classes (or None) of each NAME.edges.gz in a folder."""
+    paths = sorted(Path(data, folder).glob("*.edges.gz"))
     if not paths:
-        raise SystemExit(f"{data} holds no graphs/NAME.edges.gz. See docs/accuracy.md.")
+        raise SystemExit(f"{data} holds no {folder}/NAME.edges.gz. See benchmarks/README.md.")
     for path in paths:
         name = path.name.split(".")[0]
-        u, v, *weights = np.loadtxt(path).T
         labels = path.with_name(f"{name}.labels.gz")
-        classes = np.loadtxt(labels, dtype=int) if labels.exists() else None
+        yield name, np.loadtxt(path).T, np.loadtxt(labels, dtype=int) if labels.exists() else None
+
+
+def stored(data):
+    """Yield the name, the matrix and the classes (or None) of each plain graph in `data`."""
+    for name, (u, v, *weights), classes in stored_edges(data, "graphs"):
         n = int(max(u.max(), v.max())) + 1 if classes is None else len(classes)
         yield name, symmetric(n, u, v, *weights), classes
 
@@ -86,14 +105,24 @@ def seconds(calls, repeats=5):
     return {name: min(values) for name, values in times.items()}
 
 
-def publish(page, name, rows, corner=""):
-    """Print {row: {column: text}} as a table, and put it between its markers in docs/`page`."""
+def report(name, scores, corner="", publishing=True):
+    """Publish a frame of scores, with the best of each row in bold."""
+    rows = {
+        row: {c: f"**{x:z.2f}**" if x == values.max() else f"{x:z.2f}" for c, x in values.items()}
+        for row, values in scores.round(2).iterrows()
+    }
+    publish(name, rows, corner, publishing)
+
+
+def publish(name, rows, corner="", publishing=True):
+    """Print {row: {column: text}} as a table, and put it between its markers in the manual."""
     columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
     lines = [[corner, *columns], ["---", *["--:"] * len(columns)]]
     lines += [[row, *(cells.get(c, "") for c in columns)] for row, cells in rows.items()]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     print(f"\n{name}\n{table}", flush=True)
     start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
-    text = (DOCS / page).read_text(encoding="utf-8")
-    text = re.sub(f"{start}.*{end}", lambda _: f"{start}\n{table}\n{end}", text, flags=re.DOTALL)
-    (DOCS / page).write_text(text, encoding="utf-8")
+    for page in DOCS.glob("*.md") if publishing else ():
+        before, marked, rest = page.read_text("utf-8").partition(start)
+        if marked:
+            page.write_text(f"{before}{start}\n\n{table}\n\n{rest[rest.index(end) :]}", "utf-8")

@@ -1,4 +1,4 @@
-"""Time and memory as graphs grow. Rewrites tables and the plot of docs/performance.md.
+"""Time and memory as graphs grow. Rewrites tables of docs/speed.md.
 
     python benchmarks/scale.py [--largest 50000000]
 
@@ -11,14 +11,12 @@ import re
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
 import scipy.sparse as sp
-from graphs import DOCS, planted, publish, seconds, symmetric
+from graphs import for_igraph, planted, publish, seconds, symmetric
 from sklearn.metrics import adjusted_rand_score
 
 import nx_competition as nxc
@@ -59,14 +57,8 @@ def in_new_process(*arguments):
 
 
 def growth(largest):
-    sizes = [size for size in (10**5, 10**6, 10**7, 5 * 10**7) if size <= largest]
+    sizes = [size for size in (10**6, 10**7, 5 * 10**7) if size <= largest]
     figures = {f"{size:,}": in_new_process(size) for size in sizes}
-    figure, ax = plt.subplots(figsize=(5.5, 3.5), layout="constrained")
-    for mode in MODES:
-        ax.semilogx(sizes, [row[mode][0] for row in figures.values()], "o-", label=mode)
-    ax.set(xlabel="edges", ylabel="nanoseconds an edge", ylim=0)
-    ax.legend(frameon=False)
-    figure.savefig(DOCS / "images" / "scaling.png", dpi=100)
     figures[f"{min(largest, 10**7):,}, weighted"] = in_new_process(min(largest, 10**7), True)
     rows = {
         size: {f"{mode}, ns": f"{row[mode][0]:.0f}" for mode in MODES}
@@ -74,25 +66,29 @@ def growth(largest):
         | {"lowest ARI": f"{min(row[mode][2] for mode in MODES):.3f}"}
         for size, row in figures.items()
     }
-    publish("performance.md", "growth", rows, "edges")
+    publish("growth", rows, "edges")
 
 
 def extremes():
+    n, side = 10**6, 10**3
+    nodes = np.arange(n)
+    right = nodes[nodes % side < side - 1]
+    down = nodes[:-side]
     shapes = {
-        "a hub with n neighbours": lambda n: symmetric(n + 1, np.zeros(n), np.arange(n) + 1),
-        "a path of n nodes": lambda n: symmetric(n, np.arange(n - 1), np.arange(1, n)),
-        "n isolates and an edge": lambda n: symmetric(n + 2, np.zeros(1), np.ones(1)),
+        "path": symmetric(n, nodes[:-1], nodes[1:]),
+        "grid": symmetric(n, np.r_[right, down], np.r_[right + 1, down + side]),
+        "star": symmetric(n, np.zeros(n - 1), nodes[1:]),
     }
     rows = {}
-    for name, make in shapes.items():
-        for k in None, 2:
-            calls = {
-                n: partial(lambda A, k, seed: nxc.compete(A, k, seed=seed), make(n), k)
-                for n in (10**5, 10**6)
-            }
-            times = seconds(calls, repeats=2)
-            rows[f"{name}, k={k}"] = {f"n = {n:,}": f"{value:.2f} s" for n, value in times.items()}
-    publish("performance.md", "extremes", rows)
+    for name, matrix in shapes.items():
+        graph = for_igraph(matrix)
+        calls = {
+            "default": lambda seed, A=matrix: nxc.compete(A, seed=seed),
+            "k=2": lambda seed, A=matrix: nxc.compete(A, 2, seed=seed),
+            "Leiden": lambda seed, graph=graph: graph.community_leiden("modularity"),
+        }
+        rows[name] = {call: f"{value:.2f}" for call, value in seconds(calls, repeats=2).items()}
+    publish("extremes", rows, "seconds, a million nodes")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""Speed beside igraph's Leiden and NetworKit's PLM. Rewrites tables of docs/performance.md.
+"""Speed beside the fastest peers. Rewrites tables of docs/speed.md.
 
-    python benchmarks/speed.py DATA
+    python benchmarks/speed.py [DATA]
 
-Exits with 1 if a ratio is short of its target.
+Exits with 1 if a ratio is short of its target. Without DATA, it only prints its tables.
 """
 
 import argparse
@@ -13,62 +13,100 @@ import tempfile
 import time
 import warnings
 
+import cluster_libreville
 import networkit
 import networkx as nx
 import numpy as np
-from graphs import for_igraph, for_networkit, lfr, publish, seconds, stored
+import pandas as pd
+from graphs import (
+    block_model,
+    for_igraph,
+    for_networkit,
+    lfr,
+    neighbor_graph,
+    publish,
+    seconds,
+    stored,
+)
 from networkit.nxadapter import nx2nk
 from scipy.stats import gmean
-from sklearn.metrics import adjusted_mutual_info_score
 
 import nx_competition as nxc
 
-RATIOS = {
-    ("PLM", "fast"): 2,
-    ("Leiden", "edge"): 2,
-    ("Leiden", "particle"): 1,
-    ("PLM from NetworkX", "edge from NetworkX"): 2,
-}
+# For each kind of graph: a peer, our call, and how many times as fast we aim to be.
+TARGETS = {
+    "clear": [
+        ("PLM", "edge", 2), ("PLM", "fast", 4), ("PLM", "particle", 1), ("Leiden", "edge", 2),
+        ("libreville", "edge", 1), ("Leiden", "k=10", 2), ("PLM from NetworkX", "edge from NetworkX", 4),
+    ],
+    "doubtful": [("Leiden", "edge", 1), ("PLM", "fast", 2)],
+    "labelled": [("NetworkX's Louvain", "the backend", 20)],
+}  # fmt: skip
 
 
 def contestants(matrix):
-    """Calls that return labels. Each library starts from its own type, unless it says otherwise."""
+    """Each library starts from its own type, unless the name says otherwise."""
     G, ig, nk = nx.Graph(matrix), for_igraph(matrix), for_networkit(matrix)
+    louvain = nx.community.louvain_communities
     return {
-        "fast": lambda seed: nxc.compete(matrix, effort="fast", seed=seed).labels,
-        "PLM": lambda seed: networkit.community.PLM(nk).run().getPartition().getVector(),
-        "edge": lambda seed: nxc.compete(matrix, seed=seed).labels,
-        "particle": lambda seed: (
-            nxc.compete(matrix, method="particle_competition", seed=seed).labels
-        ),
-        "Leiden": lambda seed: ig.community_leiden("modularity").membership,
+        "edge": lambda seed: nxc.compete(matrix, seed=seed),
+        "particle": lambda seed: nxc.compete(matrix, method="particle_competition", seed=seed),
+        "fast": lambda seed: nxc.compete(matrix, effort="fast", seed=seed),
+        "k=10": lambda seed: nxc.compete(matrix, 10, seed=seed),
+        "PLM": lambda seed: networkit.community.PLM(nk).run(),
+        "libreville": lambda seed: cluster_libreville.leiden(matrix, seed=seed, n_iterations=2),
+        "Leiden": lambda seed: ig.community_leiden("modularity"),
         "edge from NetworkX": lambda seed: nxc.edge_domination_communities(G, seed=seed),
         "PLM from NetworkX": lambda seed: networkit.community.PLM(nx2nk(G, "weight")).run(),
+        "the backend": lambda seed: louvain(G, seed=seed, backend="competition"),
+        "NetworkX's Louvain": lambda seed: louvain(G, seed=seed, backend="networkx"),
+    }
+
+
+def graphs_by_kind(data):
+    rng, real = np.random.default_rng(0), list(stored(data)) if data else []
+    clear = {
+        "LFR, mixing 0.4": lfr(100_000, 0.4, degree=20)[0],
+        "LFR, mixing 0.5": lfr(10_000, 0.5)[0],
+    }
+    labelled = {name: A for name, A, classes in real if classes is not None and A.nnz > 4000}
+    return {
+        "clear": clear | {name: A for name, A, classes in real if classes is None},
+        "doubtful": {
+            "LFR, mixing 0.7": lfr(30_000, 0.7)[0],
+            "4 faint groups": block_model(30_000, 4, 0.3, 16)[0],
+            "random": block_model(30_000, 1, 1, 10)[0],
+            "neighbours in 5 dimensions": neighbor_graph(rng.normal(size=(30_000, 5))),
+            "neighbours in a plane": neighbor_graph(rng.random((100_000, 2)), 4),
+        },
+        "labelled": labelled or {"LFR, mixing 0.5": clear["LFR, mixing 0.5"]},
     }
 
 
 def against_peers(data):
-    graphs = {"LFR, mixing 0.4": lfr(100_000, 0.4, degree=20), "LFR, mixing 0.5": lfr(10_000, 0.5)}
-    graphs |= {name: (matrix, None) for name, matrix, classes in stored(data) if classes is None}
-    times, rows = [], {}
-    for name, (matrix, truth) in graphs.items():
-        calls = contestants(matrix)
-        times.append(seconds(calls, repeats=4))
-        rows[name] = {"edges": f"{matrix.nnz // 2:,}"}
-        rows[name] |= {call: f"{1000 * value:,.0f}" for call, value in times[-1].items()}
-        if truth is not None:
-            rows[f"AMI on {name}"] = {
-                call: f"{adjusted_mutual_info_score(truth, calls[call](0)):.3f}"
-                for call in list(calls)[:5]
+    shown = ["edge", "particle", "fast", "k=10", "PLM", "libreville", "Leiden"]
+    milliseconds, ratios, reached = {}, {}, True
+    for kind, graphs in graphs_by_kind(data).items():
+        names = {name for *pair, _ in TARGETS[kind] for name in pair}
+        names.update(shown if kind != "labelled" else ())
+        times = {}
+        for graph, matrix in graphs.items():
+            calls = {name: call for name, call in contestants(matrix).items() if name in names}
+            times[graph] = seconds(calls, repeats=4)
+            if kind != "labelled":
+                milliseconds[graph] = {"edges": f"{matrix.nnz // 2:,}"}
+                milliseconds[graph] |= {n: f"{1000 * times[graph][n]:,.0f}" for n in shown}
+        times = pd.DataFrame(times).T
+        for peer, ours, target in TARGETS[kind]:
+            each = times[peer] / times[ours]
+            reached &= gmean(each) >= target
+            ratios[f"{kind.capitalize()} graphs: {ours} against {peer}"] = {
+                "times as fast": f"{gmean(each):.1f}",
+                "range": f"{each.min():.1f} to {each.max():.1f}",
             }
-    publish("performance.md", "milliseconds", rows, "milliseconds")
-    ratios = {(peer, ours): gmean([t[peer] / t[ours] for t in times]) for peer, ours in RATIOS}
-    rows = {
-        " / ".join(pair): {"time ratio": f"{ratio:.1f}", "target": str(RATIOS[pair])}
-        for pair, ratio in ratios.items()
-    }
-    publish("performance.md", "ratios", rows)
-    return all(ratio >= RATIOS[pair] for pair, ratio in ratios.items())
+    publish("milliseconds", milliseconds, "milliseconds", publishing=bool(data))
+    publish("ratios", ratios, publishing=bool(data))
+    return reached
 
 
 def small_and_cold():
@@ -91,12 +129,12 @@ def small_and_cold():
             rows[f"`nx-competition detect karate`, {name}"] = {
                 "time": f"{time.perf_counter() - begun:.1f} s"
             }
-    publish("performance.md", "small", rows, "karate")
+    publish("small", rows, "karate")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", help="the folder that holds graphs/NAME.edges.gz")
+    parser.add_argument("data", nargs="?", help="the folder that holds graphs/NAME.edges.gz")
     warnings.simplefilter("ignore")
     data = parser.parse_args().data
     small_and_cold()

@@ -11,10 +11,10 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-FOLDER = Path(__file__).parents[1] / "benchmarks" / "papers"
-common, ranks, shapes = (
+FOLDER = Path(__file__).parents[1] / "benchmarks"
+tables, ranks, shapes = (
     SimpleNamespace(**runpy.run_path(str(FOLDER / f"{name}.py")))
-    for name in ("common", "ranks", "shapes")
+    for name in ("tables", "ranks", "shapes")
 )
 
 
@@ -40,8 +40,8 @@ def test_friedman_statistic_matches_scipy():
 
 def test_accuracy_matches_one_to_one_and_counts_unowned_rows_as_wrong():
     truth = np.array([0, 0, 0, 0, 1, 1, 1, 1])
-    assert common.accuracy(truth, [5, 5, 3, 3, 1, 1, 1, 1]) == 75
-    assert common.accuracy(truth, [0, 0, 0, 0, -1, -1, -1, -1]) == 50
+    assert tables.accuracy(truth, [5, 5, 3, 3, 1, 1, 1, 1]) == 75
+    assert tables.accuracy(truth, [0, 0, 0, 0, -1, -1, -1, -1]) == 50
 
 
 @pytest.mark.parametrize("name", ["banana", "highleyman", "lithuanian", "spirals"])

@@ -1,9 +1,8 @@
 """Checks on parameters, shared by the simulations and the Mesa models."""
 
+import os
 from numbers import Real
 from typing import Any
-
-import psutil
 
 
 def fraction(name: str, value: Any) -> float:
@@ -22,11 +21,13 @@ def positive(name: str, value: Any) -> float:
 
 def check_memory(needed: int, name: str, count: int) -> None:
     """Refuse a state of `needed` bytes, for `count` competitors, that memory cannot hold."""
-    available = psutil.virtual_memory().available
+    if not hasattr(os, "sysconf"):  # Windows promises no memory that it lacks, so NumPy refuses.
+        return
+    available = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if needed > available:
         raise MemoryError(
-            f"{name}={count:,} on this graph needs {needed / 1e9:,.1f} GB, and "
-            f"{available / 1e9:,.1f} GB is free: the papers' systems keep a value for every "
+            f"{name}={count:,} on this graph needs {needed / 1e9:,.1f} GB, and this machine "
+            f"has {available / 1e9:,.1f} GB: the papers' systems keep a value for every "
             f"competitor everywhere. Lower {name}, or call compete(G) without classes= or "
             "particles=, which needs memory only in proportion to the edges."
         )

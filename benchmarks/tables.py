@@ -11,20 +11,25 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from nx_competition.graph.neighbors import Neighbors, nearest
+from nx_competition.cluster.index import nearest
+from nx_competition.cluster.neighbors import Neighbors
 from nx_competition.plotting.style import label_colors
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
 def run(description, parts):
     """Run the `parts` that the command line names. Each takes the parsed arguments."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder that holds tables/NAME.csv.gz")
+    parser.add_argument(
+        "data", type=Path, nargs="?", help="the folder that holds tables/NAME.csv.gz"
+    )
     names = [part.__name__ for part in parts]
     parser.add_argument("--only", nargs="+", choices=names, default=names)
-    parser.add_argument("--images", type=Path, default=Path(), help="where pictures go")
+    parser.add_argument("--images", type=Path, default=IMAGES, help="where pictures go")
     args = parser.parse_args()
-    if not (args.data / "tables").is_dir():
-        parser.error(f"{args.data} has no folder named tables. See docs/papers.md.")
+    if args.data and not (args.data / "tables").is_dir():
+        parser.error(f"{args.data} has no folder named tables. See benchmarks/README.md.")
     args.images.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore")  # the peers warn of disconnected graphs and repeated rows
     for part in parts:
@@ -34,6 +39,8 @@ def run(description, parts):
 
 def load(data, name):
     """Return a table's rows, with each missing cell set to its column's median, and classes."""
+    if data is None:
+        raise SystemExit(f"This part needs the stored table {name}. See benchmarks/README.md.")
     frame = pd.read_csv(data / "tables" / f"{name}.csv.gz")
     classes = frame.pop("label").to_numpy()
     return frame.fillna(frame.median()).to_numpy(float), classes

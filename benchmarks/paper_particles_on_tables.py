@@ -3,11 +3,11 @@
 from itertools import product
 
 import numpy as np
-import peers
+import paper_peers as peers
 import shapes
-from common import accuracy, draw_clusters, load, plain_graphs, run, show
-from particles_on_graphs import PRINTED, VISITS
+from paper_particles_on_graphs import PRINTED, VISITS
 from ranks import compare
+from tables import accuracy, draw_clusters, load, plain_graphs, run, show
 
 import nx_competition as nxc
 

@@ -5,13 +5,13 @@ from itertools import product
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
-import peers
+import paper_peers as peers
 import shapes
-from common import accuracy, draw_clusters, load, plain_graphs, run, save, show
 from ranks import compare
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import minmax_scale
+from tables import accuracy, draw_clusters, load, plain_graphs, run, save, show
 
 import nx_competition as nxc
 

@@ -4,14 +4,13 @@ import time
 from math import inf
 
 import matplotlib.pyplot as plt
-import networkit
 import networkx as nx
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
-from common import accuracy, load, plain_graphs, run, save, show
-from peers import greedy_modularity
+from graphs import lfr
+from paper_peers import greedy_modularity
 from sklearn.metrics import normalized_mutual_info_score
+from tables import accuracy, load, plain_graphs, run, save, show
 
 import nx_competition as nxc
 
@@ -127,26 +126,14 @@ def figures_6_and_7(args):
     show("Figures 6 and 7: the K at which R peaks", rows)
 
 
-def lfr(mixing, exponent, seed):
-    networkit.setNumberOfThreads(1)  # the generator repeats itself only on one thread
-    networkit.setSeed(seed, False)
-    generator = networkit.generators.LFRGenerator(10_000)
-    generator.generatePowerlawDegreeSequence(15, 50, -2)
-    generator.generatePowerlawCommunitySizeSequence(20, 100, -exponent)
-    generator.setMu(mixing)
-    generator.run()
-    u, v = np.array(list(generator.getGraph().iterEdges())).T
-    half = sp.csr_array((np.ones(len(u)), (u, v)), (10_000, 10_000))
-    return nxc.CompetitionGraph(half + half.T), np.array(generator.getPartition().getVector())
-
-
 def figures_8_and_9(args):
     def girvan_newman(mixing, seed):
         graph, truth = clustered(128, 4, 16, mixing, seed)
         return {name: accuracy(truth, ours) for name, ours in contenders(graph, 4, seed).items()}
 
     def heterogeneous(mixing, exponent):
-        graph, truth = lfr(mixing, exponent, 0)
+        matrix, truth = lfr(10_000, mixing, size_exponent=exponent)
+        graph = nxc.CompetitionGraph(matrix)
         answers = contenders(graph, len(set(truth)), 0)
         answers["modularity"] = greedy_modularity(graph.to_scipy())
         return {name: normalized_mutual_info_score(truth, each) for name, each in answers.items()}
