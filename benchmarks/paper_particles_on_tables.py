@@ -87,5 +87,16 @@ def table_vi(args):
         print("-", compare(theirs.join(ours[column])).describe(column))
 
 
+def mnist(args):
+    X, truth = load(args.data, "mnist-test")
+    models = (
+        nxc.CompetitionClustering(10, method="particle_competition", random_state=s)
+        for s in range(5)
+    )
+    show(
+        "MNIST: accuracy by seed", {"untuned": [accuracy(truth, m.fit_predict(X)) for m in models]}
+    )
+
+
 if __name__ == "__main__":
-    run(__doc__, [table_iv, table_vi])
+    run(__doc__, [table_iv, table_vi, mnist])
