@@ -1,4 +1,4 @@
-"""The code of every page and every docstring runs, and the links outside the manual lead somewhere."""
+"""The code of every page and every docstring runs, and links lead somewhere."""
 
 import doctest
 import importlib
@@ -11,10 +11,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from optional import needs
 from sklearn.datasets import make_blobs
-from support import needs
 
 import nx_competition
+from nx_competition import app
+from nx_competition.app.offer import Offer
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), ROOT / "benchmarks/README.md"]
@@ -57,8 +59,8 @@ def test_the_code_of_a_page_runs(code, needed, files, monkeypatch):
         needs(library)
     for name in "edge_domination_communities", "particle_competition_communities":
         monkeypatch.setattr(nx.community, name, None, raising=False)  # This undoes a page's patch.
-    if "serve(" in code:  # All but the wait for Ctrl-C.
-        monkeypatch.setattr("uvicorn.Server.run", lambda server, sockets=None: None)
+    if "solara" in needed:  # `serve` would wait for Ctrl-C, so only its arguments are taken in.
+        monkeypatch.setattr(app, "serve", lambda G, agent, truth: Offer.of(G, None, agent, truth))
     exec(code, {"__name__": "example"})
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+from optional import is_required
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SCRIPTS = Path(sys.prefix, "share", "solara", "cdn")  # where the offline extra puts them
@@ -31,7 +32,7 @@ def script_host():
     """Serve Solara's scripts on loopback. Its `requests` are the paths that were asked for."""
     if not (CHROMIUM and find_spec("playwright") and find_spec("solara") and SCRIPTS.exists()):
         reason = "needs Chromium on the PATH, Playwright and the offline extra"
-        if "browser" in os.environ.get("NXC_REQUIRE", "").split(","):
+        if is_required("browser"):
             pytest.fail(reason)
         pytest.skip(reason)
 
