@@ -21,7 +21,20 @@ from .graph import CompetitionGraph, as_graph
 from .graph.from_networkx import from_networkx, neighbor_arrays
 
 # NetworkX's tests of these expect the very partition, or order, that its own moves reach.
-EXACT_PARTITIONS = {}
+EXACT_PARTITIONS = {
+    "test_leiden.py": (
+        "test_expected_stable_across_code_changes_qmod",
+        "test_undirected_selfloops",
+    ),
+    "test_louvain.py": (
+        "test_directed_partition",
+        "test_karate_club_partition",
+        "test_multigraph",
+        "test_none_weight_param",
+        "test_petersen",
+        "test_undirected_selfloops",
+    ),
+}
 
 
 class _LiveGraph:
@@ -37,6 +50,7 @@ class _LiveGraph:
 
 
 def _unwrap(G: Any) -> Any:
+    """Return the user's graph. Every call does this first, even one that it declines."""
     if not isinstance(G, _LiveGraph):
         return G
     # A cached conversion saves nothing here, and NetworkX warns whenever it uses one.
@@ -50,7 +64,6 @@ def _decline(reason: str) -> NotImplementedError:
 
 def _weighed(G: Any, weight: Any, resolution: Any) -> CompetitionGraph:
     """Convert `G` for a call about modularity, in which an absent attribute means a weight of 1."""
-    G = _unwrap(G)
     if not isinstance(resolution, Real) or not 0 <= float(resolution) < inf:
         raise _decline("the resolution is not one number from 0 up")
     try:
@@ -70,7 +83,9 @@ def _maximize_modularity(G: Any, weight: Any, resolution: Any, seed: Any) -> lis
     graph = _weighed(G, weight, resolution)
     graph = as_graph(graph, bipartite=False) if graph.side is not None else graph
     plan = Plan(resolution=float(resolution), log_weights=False)
-    return graph.groups(run(graph, plan, integer_seed(seed)).labels)
+    labels = run(graph, plan, integer_seed(seed)).labels
+    communities = graph.groups(labels)
+    return [communities[c] for c in dict.fromkeys(labels.tolist())]  # In order of first node.
 
 
 def _communities(
@@ -125,6 +140,7 @@ class Backend:
         max_level: int | None = None,
         seed: Any = None,
     ) -> list[set[Hashable]]:
+        G = _unwrap(G)
         if max_level is not None or threshold > 1e-7:
             raise _decline("its search cannot stop early, at max_level or a higher threshold")
         return _maximize_modularity(G, weight, resolution, seed)
@@ -136,12 +152,12 @@ class Backend:
         resolution: Any = 1,
         max_level: int | None = None,
         seed: Any = None,
-        metric: str | None = None,
+        metric: str = "modularity",
         theta: float = 0.01,
     ) -> list[set[Hashable]]:
-        # Where NetworkX has the parameter, its default is "cpm". Before that, it was modularity.
-        default = (nx.community.leiden_communities.__kwdefaults__ or {}).get("metric", "modularity")
-        if (metric or default) != "modularity":
+        G = _unwrap(G)
+        # From 3.7 on, NetworkX always passes a metric, and its default is "cpm".
+        if metric != "modularity":
             raise _decline('it maximizes only metric="modularity"')
         if max_level is not None or theta != 0.01:
             raise _decline("it has no max_level and no theta")
@@ -161,9 +177,10 @@ class Backend:
         weight: Any = "weight",
         resolution: Any = 1,
     ) -> float:
-        graph, communities = _weighed(G, weight, resolution), list(communities)
+        G, communities = _unwrap(G), list(communities)
+        graph = _weighed(G, weight, resolution)
         if not Backend.is_partition(graph, communities):
-            raise nx.community.quality.NotAPartition(_unwrap(G), communities)
+            raise nx.community.quality.NotAPartition(G, communities)
         return graph.modularity(_labels(graph.index, communities), resolution)
 
     @staticmethod
