@@ -1,35 +1,50 @@
 """Hold every community between `min_size` and `max_size` nodes."""
 
-from heapq import heapify, heappop, heappush
+from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
-from ..search.diffusion import diffuse
-from ..search.groups import pieces, quotient
-from ..search.network import Network, compact, to_matrix
+from ..search.bounded import Groups, sweep
+from ..search.constants import SWEEPS
+from ..search.groups import interior, pieces, quotient
+from ..search.network import Network, compact, singletons
 from .plan import Plan
+
+PROHIBITIVE = 1e30  # No gain is worth any strain at this price.
+INFLATION = 1.25  # The price of strain rises by this factor at each sweep.
+
+
+class _Limits(NamedTuple):
+    least: int
+    most: int
+    rng: np.random.Generator
 
 
 def within_sizes(net: Network, labels: np.ndarray, plan: Plan, seed: int) -> np.ndarray:
     """Split large groups, merge small ones, and then move nodes until all sizes are allowed.
 
-    Without k, no community spans two components, and one below `min_size` stays whole.
+    A component below `min_size` stays whole. Without k, no community spans two components.
     """
     if not net.size:
         return labels
-    least, most = plan.min_size or 1, plan.max_size or net.size
-    pools = np.zeros_like(labels)
-    if plan.k is None:
-        pools = pieces(net, pools)
-        _check_components(np.bincount(pools), least, most)
-        labels = _split_large(net, labels, most, seed)
-        labels = _merge_small(net, labels, pools, least, most)
-    return _balance(to_matrix(net), labels.astype(np.intp), pools, least, most).astype(np.uint32)
+    limits = _Limits(plan.min_size or 1, plan.max_size or net.size, np.random.default_rng(seed))
+    components = pieces(net, np.zeros_like(labels))
+    if plan.k is not None:
+        return _keeping_count(net, labels, components, plan.k, limits)
+    _check_components(np.bincount(components), limits)
+    labels = _split_large(net, labels, limits)
+    labels = _merge(net, labels, limits.least, limits)
+    pools = np.empty(labels.max() + 1, np.intp)
+    pools[labels] = components
+    lower, upper = _bounds(np.bincount(labels), pools, limits)
+    labels = _balance(net, Groups.of(net, labels, lower, upper), pools, limits)
+    compact(labels)
+    return labels
 
 
-def _check_components(sizes: np.ndarray, least: int, most: int) -> None:
-    stuck = sizes[(sizes >= least) & (-(-sizes // most) > sizes // least)]
+def _check_components(sizes: np.ndarray, limits: _Limits) -> None:
+    least, most, _ = limits
+    stuck = sizes[(sizes >= least) & (np.ceil(sizes / most) > sizes // least)]
     if len(stuck):
         raise ValueError(
             f"A connected part of the graph has {stuck[0]:,} nodes, which cannot be divided into "
@@ -37,102 +52,102 @@ def _check_components(sizes: np.ndarray, least: int, most: int) -> None:
         )
 
 
-def _split_large(net: Network, labels: np.ndarray, most: int, seed: int) -> np.ndarray:
-    """Halve each group of over `most` nodes at its weakest cut, until none is left."""
-    while (large := (sizes := np.bincount(labels)) > most).any():
-        seed += 1
-        sides = diffuse(net, labels, len(sizes), seed).sides
-        upper = np.bincount(labels, sides)
-        # Where diffusion singles out a few nodes, as in a star, any even cut is as good.
-        lopsided = np.minimum(upper, sizes - upper) < sizes / 10
-        order = np.argsort(labels, kind="stable")
-        rank = np.empty(len(labels), np.intp)
-        rank[order] = np.arange(len(labels)) - (np.cumsum(sizes) - sizes)[labels[order]]
-        sides = np.where(lopsided[labels], 2 * rank < sizes[labels], sides)
-        labels = 2 * labels + (sides & large[labels])
-        compact(labels)
-    return labels if net.signed else pieces(net, labels)
-
-
-def _merge_small(
-    net: Network, labels: np.ndarray, pools: np.ndarray, least: int, most: int
+def _keeping_count(
+    net: Network, labels: np.ndarray, components: np.ndarray, k: int, limits: _Limits
 ) -> np.ndarray:
-    """Join each small group, smallest first, to the neighbour that it is tied to most.
+    """Move nodes between `k` groups. A small component moves as one."""
+    small = np.bincount(components)[components] < limits.least
+    units = np.where(small, net.size + components, singletons(net.size))
+    net = quotient(net, units, compact(units))
+    start = np.empty(net.size, np.uint32)
+    start[units] = labels
+    groups = Groups.of(net, start, np.full(k, limits.least), np.full(k, limits.most))
+    return _balance(net, groups, np.zeros(k, np.intp), limits)[units]
 
-    A union may exceed `most` only if the component has too many groups to fill them all.
+
+def _split_large(net: Network, labels: np.ndarray, limits: _Limits) -> np.ndarray:
+    """Grow the parts of each group that is too large from its single nodes."""
+    large = np.bincount(labels)[labels] > limits.most
+    if not large.any():
+        return labels
+    inner = interior(net, labels)
+    parts = np.where(large, net.size + singletons(net.size), labels)
+    for _ in range(2):
+        compact(parts)
+        parts = np.where(large, net.size + _join(inner, parts, large, limits), labels)
+        parts = _merge(inner, parts, limits.most, limits)
+    if net.signed:  # Nodes that only have foes in common have no edge to grow along.
+        alone = np.flatnonzero(large & (np.bincount(parts)[parts] == 1))
+        alone = alone[np.argsort(labels[alone], kind="stable")]
+        leaders = np.arange(len(alone)) - _rank_within(labels[alone]) % limits.most
+        parts[alone] = parts[alone[leaders]]
+        compact(parts)
+    return parts
+
+
+def _merge(net: Network, labels: np.ndarray, least: int, limits: _Limits) -> np.ndarray:
+    """Join each group of under `least` nodes to a neighbour, for as long as any has room for it."""
+    top = quotient(net, labels, compact(labels))
+    while True:
+        joined = _join(top, singletons(top.size), top.members[:, 0] < least, limits)
+        if (count := compact(joined)) == top.size:
+            return labels
+        labels, top = joined[labels], quotient(top, joined, count)
+
+
+def _join(net: Network, labels: np.ndarray, free: np.ndarray, limits: _Limits) -> np.ndarray:
+    """Return connected groups, after moves of the `free` nodes that make none too large."""
+    count = labels.max() + 1
+    groups = Groups.of(net, labels, np.zeros(count), np.full(count, limits.most))
+    order = limits.rng.permutation(np.flatnonzero(free))
+    for _ in range(2 * SWEEPS):
+        if not sweep(net, groups, order, free, PROHIBITIVE):
+            break
+    return pieces(net, groups.labels)
+
+
+def _bounds(sizes: np.ndarray, pools: np.ndarray, limits: _Limits) -> tuple[np.ndarray, np.ndarray]:
+    """Return each group's least and greatest size. Both are 0 for one that is to be dissolved.
+
+    Groups that are half full last, as far as their component has the nodes to fill them.
     """
-    sizes = np.bincount(labels)
-    groups = quotient(net, labels, len(sizes))
-    volume, rows = groups.volume, to_matrix(groups).tolil()
-    around = [dict(zip(*row, strict=True)) for row in zip(rows.rows, rows.data, strict=True)]
-    pool = np.empty(len(sizes), np.intp)
-    pool[labels] = pools
-    spare = np.bincount(pool) - np.bincount(pools) // least
-    root, total = np.arange(len(sizes), dtype=np.uint32), volume.sum()
-    queue = [(size, a) for a, size in enumerate(sizes.tolist()) if size < least]
-    heapify(queue)
-    while queue:
-        size, a = heappop(queue)
-        if size != sizes[a]:
-            continue
-        options = [b for b in around[a] if size + sizes[b] <= most]
-        options = options or list(around[a] if spare[pool[a]] > 0 else ())
-        if not options:
-            continue
-        b = max(options, key=lambda b: around[a][b] - volume[a] * volume[b] / total)
-        for c, weight in around[a].items():
-            del around[c][a]
-            if c != b:
-                around[b][c] = around[c][b] = around[b].get(c, 0) + weight
-        root[a], sizes[a] = b, 0
-        sizes[b] += size
-        volume[b] += volume[a]
-        spare[pool[a]] -= 1
-        if sizes[b] < least:
-            heappush(queue, (int(sizes[b]), b))
-    for _ in range(len(root).bit_length()):
-        root = root[root]
-    compact(root)
-    return root[labels]
+    nodes = np.bincount(pools, sizes)
+    lasting = np.bincount(pools, 2 * sizes >= limits.least)
+    lasting = np.maximum(np.minimum(lasting, nodes // limits.least), np.ceil(nodes / limits.most))
+    order = np.lexsort((-sizes, pools))
+    kept = np.empty(len(sizes), bool)
+    kept[order] = _rank_within(pools[order]) < lasting[pools[order]]
+    return kept * np.minimum(nodes, limits.least)[pools], kept * limits.most
 
 
-def _balance(
-    matrix: sp.csr_array, labels: np.ndarray, pools: np.ndarray, least: int, most: int
-) -> np.ndarray:
-    """Move nodes out of groups that are too large and into those that are too small.
+def _rank_within(keys: np.ndarray) -> np.ndarray:
+    """Return the position of each of the sorted `keys` among its equals."""
+    return np.arange(len(keys)) - np.searchsorted(keys, keys)
 
-    Nodes that lose least go first, across edges while that is possible.
-    """
-    sizes, n = np.bincount(labels), len(labels)
-    pool = np.empty(len(sizes), np.intp)
-    pool[labels] = pools
-    floor = np.minimum(least, np.bincount(pools))[pool]
 
-    def helps(a: np.ndarray | int, b: np.ndarray | int) -> np.ndarray:
-        relieves = (sizes[a] > most) & (sizes[b] < most)
-        return relieves | ((sizes[a] > floor[a]) & (sizes[b] < floor[b]))
+def _balance(net: Network, groups: Groups, pools: np.ndarray, limits: _Limits) -> np.ndarray:
+    """Raise the price of strain until there is none, so that the cheapest moves come first."""
+    free = groups.misses[groups.labels] > 0
+    order = limits.rng.permutation(net.size)
+    price = 0.05 / max(groups.misses.max(), 1)  # At first no move may cost over a tenth of an edge.
+    while groups.misses.any():
+        if price > PROHIBITIVE:  # Single nodes would have found their places long ago.
+            raise ValueError(
+                f"No way was found to fill k={len(pools)} communities of {limits.least:,} to "
+                f"{limits.most:,} nodes that keeps each connected part below min_size whole. "
+                "Change k, or widen min_size and max_size."
+            )
+        sweep(net, groups, order, free, price, _vacancies(groups, pools, limits.rng))
+        price *= INFLATION
+    return groups.labels
 
-    def move(nodes: np.ndarray, targets: np.ndarray) -> None:
-        for i, b in zip(nodes.tolist(), targets.tolist(), strict=True):
-            if helps(labels[i], b):
-                sizes[labels[i]] -= 1
-                sizes[b] += 1
-                labels[i] = b
 
-    while (wrong := np.flatnonzero((sizes > most) | (sizes < floor))).size:
-        ties = (matrix @ sp.csr_array((np.ones(n), labels, np.arange(n + 1)))).tocoo()
-        own = np.bincount(ties.row, ties.data * (ties.col == labels[ties.row]), n)
-        useful = np.flatnonzero(helps(labels[ties.row], ties.col) & (ties.data > 0))
-        useful = useful[np.argsort(own[ties.row[useful]] - ties.data[useful], kind="stable")]
-        move(ties.row[useful], ties.col[useful])
-        for c in wrong if not len(useful) else ():
-            loosest = np.flatnonzero(pools == pool[c])
-            loosest = loosest[np.argsort(own[loosest], kind="stable")]
-            if sizes[c] < floor[c]:
-                donors = loosest[helps(labels[loosest], c)]
-                move(donors[: 2 * least], np.full(len(donors[: 2 * least]), c))
-            elif sizes[c] > most:
-                room = np.repeat(np.arange(len(sizes)), (pool == pool[c]) * (most - sizes).clip(0))
-                leaving = loosest[labels[loosest] == c][: sizes[c] - most]
-                move(leaving, room[: len(leaving)])
-    return labels
+def _vacancies(groups: Groups, pools: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draw for each node a group of its pool that is too small, or else one that has room."""
+    short = groups.sizes < groups.lower
+    wanting = np.where(np.bincount(pools, short)[pools] > 0, short, groups.sizes < groups.upper)
+    # The groups of each pool lie together, with those that want nodes first.
+    order = np.lexsort((~wanting, pools))
+    first = np.searchsorted(pools[order], pools)[groups.labels]
+    choices = np.bincount(pools, wanting)[pools][groups.labels]
+    return order[first + (choices * rng.random(len(first))).astype(np.intp)]
