@@ -8,7 +8,7 @@ from ..search.bounded import Groups, sweep
 from ..search.constants import SWEEPS
 from ..search.groups import interior, pieces, quotient
 from ..search.network import Network, compact, singletons
-from .plan import Plan
+from .plan import NONE, Plan
 
 PROHIBITIVE = 1e30  # No gain is worth any strain at this price.
 INFLATION = 1.25  # The price of strain rises by this factor at each sweep.
@@ -32,7 +32,7 @@ def within_sizes(net: Network, labels: np.ndarray, plan: Plan, seed: int) -> np.
     if plan.k is not None:
         return _keeping_count(net, labels, components, plan.k, limits)
     _check_components(np.bincount(components), limits)
-    labels = _split_large(net, labels, limits)
+    labels = _split_large(net, labels, plan.initial, limits)
     labels = _merge(net, labels, limits.least, limits)
     pools = np.empty(labels.max() + 1, np.intp)
     pools[labels] = components
@@ -65,16 +65,22 @@ def _keeping_count(
     return _balance(net, groups, np.zeros(k, np.intp), limits)[units]
 
 
-def _split_large(net: Network, labels: np.ndarray, limits: _Limits) -> np.ndarray:
-    """Grow the parts of each group that is too large from its single nodes."""
+def _split_large(
+    net: Network, labels: np.ndarray, earlier: np.ndarray | None, limits: _Limits
+) -> np.ndarray:
+    """Grow the parts of each group that is too large from single nodes, or from `earlier` parts."""
     large = np.bincount(labels)[labels] > limits.most
     if not large.any():
         return labels
     inner = interior(net, labels)
-    parts = np.where(large, net.size + singletons(net.size), labels)
+    parts, free = singletons(net.size), large
+    if earlier is not None:
+        before = pieces(inner, (earlier - NONE).astype(np.uint32))
+        sizes = np.bincount(before)[before]
+        free = large & ((sizes == 1) | (sizes > limits.most))
+        parts = np.where(free, net.size + parts, before)
     for _ in range(2):
-        compact(parts)
-        parts = np.where(large, net.size + _join(inner, parts, large, limits), labels)
+        parts = np.where(large, net.size + _join(inner, parts, free, limits), labels)
         parts = _merge(inner, parts, limits.most, limits)
     if net.signed:  # Nodes that only have foes in common have no edge to grow along.
         alone = np.flatnonzero(large & (np.bincount(parts)[parts] == 1))

@@ -1,14 +1,26 @@
-"""Go on from an earlier partition, and change it only where the graph speaks against it."""
+"""Go on from an earlier partition, and change it only where the graph speaks against it.
+
+Nodes move first. Then the groups are compared with their halves and their unions, which is cheap.
+If that leaves much in doubt, they are compared with a fresh answer instead. A rival's groups take
+the place of ours only where they are better by a margin.
+"""
 
 import numpy as np
+import scipy.sparse as sp
 
-from .constants import LOYALTY
-from .evidence import Fit, fit
+from .constants import COHESION, LOYALTY, TOLERANCE
+from .evidence import Fit, evidence_by_group, fit
+from .given_k import exactly
+from .groups import interior
 from .locality import has_local_borders
 from .loop import Search
 from .moves import move_nodes
 from .tree import Tree
-from .valleys import firmness, grow
+from .valleys import surplus
+
+MARGIN = 0.1  # A rival must gain this many nats for each arc inside its groups.
+LEEWAY = 0.2  # Where borders are local, firmness counts too, but searches differ by this much.
+DOUBT = 0.25  # Halves are rough, so this share of the margin casts doubt on a group.
 
 
 def loyal_moves(
@@ -21,33 +33,92 @@ def loyal_moves(
     return labels
 
 
-def resume(search: Search, labels: np.ndarray, placed: np.ndarray) -> Fit:
-    """Move nodes, then split and join groups where the change is clear by a margin."""
-    found = fit(search.net, labels)
-    moved = loyal_moves(search, found.labels, placed, found.resolutions())
-    if not np.array_equal(moved, found.labels):
-        found = fit(search.net, moved)
+def resume(search: Search, labels: np.ndarray, placed: np.ndarray, counted: bool = False) -> Fit:
+    """Return the partition `labels`, brought up to date. Nodes that are not `placed` are new.
 
-    partitions, gaps = _divide(search, found)
-    tree = Tree(partitions[-1], search.next_seed())
-    for coarser in partitions[-2::-1]:
-        tree.add_partition(coarser)
-    settled = np.bincount(found.labels, placed) / found.groups.members[:, 0]
-    grow(tree, has_local_borders(search.net, tree.leaves, search.next_seed()))
-    values = list(firmness(tree, gaps))
-    values[len(partitions) - 1] += LOYALTY / 2 * settled * found.groups.inside[:, 0]
-    changed = tree.partition(tree.cut(values))
-    if changed.count == found.count and changed.evidence == found.evidence:
+    If the groups are `counted`, their only rival is a fresh answer with as many.
+    """
+    found, doubted = _settle(search, labels, placed)
+    gaps, rivals = _nearby(search, found)
+    leads = [_lead(search, rival, found, gaps) for rival in rivals]
+    for rival, lead in zip(rivals, leads, strict=True):
+        doubted |= lead > (DOUBT if rival.count > found.count else 1)
+    if doubted.mean() > (0 if counted else TOLERANCE):
+        rivals = _afresh(search, found.count if counted else None)
+        leads = [_lead(search, rival, found, gaps) for rival in rivals]
+
+    labels = found.labels
+    for rival, lead in zip(rivals, leads, strict=True):
+        labels = np.where(lead > 1, labels.max() + 1 + rival.labels, labels)
+    replaced = labels != found.labels
+    if not replaced.any():
         return found
-    return fit(search.net, loyal_moves(search, changed.labels, placed, changed.resolutions()))
+    lasting = 2 * np.bincount(found.labels, replaced) < found.groups.members[:, 0]
+    return _settle(search, labels, lasting[found.labels] & ~replaced)[0]
 
 
-def _divide(search: Search, found: Fit) -> tuple[list[Fit], np.ndarray]:
-    """Halve groups for as long as that adds evidence. Return each partition, and the last gaps."""
-    partitions = [found]
-    while True:
-        halves = search.diffuse(partitions[-1])
-        finer = search.split(partitions[-1], halves)
-        if finer is partitions[-1]:
-            return partitions, halves.gaps
-        partitions.append(finer)
+def _settle(search: Search, labels: np.ndarray, placed: np.ndarray) -> tuple[Fit, np.ndarray]:
+    """Return the partition after loyal moves, and a mask of the nodes that moved."""
+    found = fit(search.net, labels)
+    labels = loyal_moves(search, found.labels, placed, found.resolutions())
+    moved = labels != found.labels
+    return (fit(search.net, labels) if moved.any() else found), moved
+
+
+def _nearby(search: Search, found: Fit) -> tuple[np.ndarray, list[Fit]]:
+    """Return the spectral gaps of the groups, and partitions in which some are halved or joined."""
+    halves = search.diffuse(found)
+    if search.may_be_faint(found):
+        inner = interior(search.net, found.labels)
+        sides = search.method.duel(inner, found.labels, found.count, search.next_seed())
+        finer = fit(search.net, 2 * found.labels + sides)
+    else:
+        finer = search.split(found, halves)
+    tree = Tree(found, search.next_seed())
+    coarser = tree.rung(1) if tree.climb(found.resolution) else found
+    return halves.gaps, [rival for rival in (finer, coarser) if rival is not found]
+
+
+def _afresh(search: Search, k: int | None) -> list[Fit]:
+    """Return the answer of a fresh search, if any has evidence."""
+    fresh = search.finish(search.first_round(search.contest()))
+    if fresh is None:
+        return []
+    return [fresh.answer if k is None else exactly(search, fresh, k)]
+
+
+def _lead(search: Search, rival: Fit, found: Fit, gaps: np.ndarray) -> np.ndarray:
+    """Return for each node by how many margins `rival` is better than `found` around it."""
+    net = search.net
+    ours, theirs = (
+        evidence_by_group(side.groups, side.expected * rival.background, rival) / net.unit
+        for side in (found, rival)
+    )
+    if has_local_borders(net, rival, search.next_seed()):  # Then any patch has evidence.
+        ours += _firmness(found, gaps)
+        theirs += _firmness(rival, search.diffuse(rival).gaps)
+        theirs -= LEEWAY * rival.groups.inside[:, 0]
+    # Each node takes a share of its group's worth, so that both sides count the same nodes.
+    shares = (ours / found.groups.volume)[found.labels] * net.volume
+    region = _regions(rival, found)
+    gain = np.bincount(region, theirs - np.bincount(rival.labels, shares))
+    needed = MARGIN * np.bincount(region, rival.groups.inside[:, 0]) + 2  # One edge proves nothing.
+    return (gain / needed)[region][rival.labels]
+
+
+def _firmness(found: Fit, gaps: np.ndarray) -> np.ndarray:
+    return surplus(found, 1.0) + COHESION * gaps * found.groups.inside[:, 0]
+
+
+def _regions(rival: Fit, found: Fit) -> np.ndarray:
+    """Number the groups of `rival`, alike where they stand or fall together.
+
+    Each group of either partition is linked to the group of the other that holds most of it.
+    """
+    shared = sp.csr_array((np.ones(len(found.labels)), (rival.labels, found.labels))).tocoo()
+    ends = np.array([shared.row, rival.count + shared.col])
+    most = np.zeros(rival.count + found.count)
+    np.maximum.at(most, ends.ravel(), np.tile(shared.data, 2))
+    tails, heads = ends[:, (most[ends] == shared.data).any(axis=0)]
+    links = sp.csr_array((np.ones(len(tails)), (tails, heads)), (len(most), len(most)))
+    return sp.csgraph.connected_components(links, directed=False)[1][: rival.count]
