@@ -20,5 +20,5 @@ for row, shares in zip(new, model.predict_membership(new).toarray(), strict=True
     print(f"{row} joins cluster {shares.argmax()}, with memberships {shares.round(2).tolist()}")
 
 figure, ax = plt.subplots(figsize=(9, 3.6), layout="constrained")
-nxc.draw(model.graph_, model.result_, pos=X, ax=ax)
+nxc.draw(model.graph_, model.result_, pos=X, ax=ax, with_labels=False)
 plt.show()

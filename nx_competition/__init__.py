@@ -23,17 +23,22 @@ if TYPE_CHECKING:
     from .io import read_graph as read_graph
     from .plotting import draw as draw
     from .plotting import draw_domination as draw_domination
+    from .plotting import draw_history as draw_history
     from .plotting import draw_unfoldings as draw_unfoldings
+    from .tracking import History as History
+    from .tracking import track as track
 
 _HOMES = {
     "CompetitionClustering": "cluster",
     "CompetitionGraph": "graph",
+    "History": "tracking",
     "NoStructureWarning": "detection",
     "Result": "detection",
     "choose_particles": "dynamics",
     "compete": "community",
     "draw": "plotting",
     "draw_domination": "plotting",
+    "draw_history": "plotting",
     "draw_unfoldings": "plotting",
     "edge_domination_communities": "community",
     "particle_competition_communities": "community",
@@ -42,7 +47,6 @@ _HOMES = {
     "simulate_edge_domination": "dynamics",
     "simulate_particles": "dynamics",
     "track": "tracking",
-    "History": "tracking",
 }
 __all__ = list(_HOMES)
 

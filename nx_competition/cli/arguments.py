@@ -43,10 +43,17 @@ def make_parser() -> argparse.ArgumentParser:
     _add_output(detect, ".csv, .tsv, .json, or .gexf or .graphml for Gephi")
     add = _add_method(detect, "communities").add_argument
     add("--known", metavar="FILE", help="rows of a node and its label; the others get labels too")
+    add("--initial", metavar="FILE", help="an earlier result, to change only where the graph has")
+    add("--min-size", type=_whole(1), metavar="N", help="the fewest nodes in a community")
+    add("--max-size", type=_whole(1), metavar="N", help="the most nodes in a community")
+    add("--level", type=_whole(0), metavar="N", help="take this of the levels in the summary")
+    add("--levels", action="store_true", help="list the levels even of a large graph")
     add("--runs", type=_whole(1), default=1, metavar="N", help="take the consensus of N runs")
-    add("--jobs", type=_whole(1), metavar="N", help="do N of the runs at a time")
+    add("--jobs", type=_whole(1), metavar="N", help="use N threads; default: all cores")
     add("--effort", choices=["fast", "normal"], default="normal", help="default: normal")
-    add("--resolution", type=float, metavar="R", help="higher gives smaller communities")
+    add = detect.add_argument_group("a graph that changes").add_argument
+    add("--time", metavar="COL", help="follow communities through this column's dates or numbers")
+    add("--window", metavar="SPAN", help="the length of a snapshot, such as 10, 12h, 7d or 1mo")
     _add_graph_file(detect)
 
     cluster = command("cluster", "TABLE", "cluster the rows of a table")
@@ -112,6 +119,7 @@ def _add_method(parser: argparse.ArgumentParser, groups: str) -> Any:
     add(
         "--method", type=_method, choices=_METHODS, default=_METHODS[0], help="default: %(default)s"
     )
+    add("--resolution", type=float, metavar="R", help=f"higher gives smaller {groups}")
     add("--seed", type=_whole(0), default=0, metavar="N", help="default: 0")
     return group
 

@@ -38,6 +38,7 @@ def cluster(args: Namespace) -> None:
     model = CompetitionClustering(
         args.k,
         method=args.method,
+        resolution=args.resolution,
         n_neighbors=args.neighbors,
         options={"progress": not args.quiet},
         random_state=args.seed,
@@ -45,7 +46,7 @@ def cluster(args: Namespace) -> None:
     with clock("Clustering", args.quiet):  # Each contest has a bar; the clock covers the rest.
         result = model.fit(features.X).result_
     result.seed = args.seed
-    result.options = output.options_of(args, "k", "method", "neighbors", "scale")
+    result.options = output.options_of(args, "k", "method", "resolution", "neighbors", "scale")
     result.options["columns"] = [*table.columns, *table.categories]
 
     # No evidence is given: a graph of neighbours has communities even where there are no clusters.
@@ -55,7 +56,7 @@ def cluster(args: Namespace) -> None:
         *describe_clusters(profiles, result.labels),
     ]
     lines += unsure(result, table.names, "Rows")
-    if args.k is None:
+    if args.k is None and args.resolution is None:
         lines += advise_finer(result, "cluster", "row", "--k {k}")
     output.tell(args, lines)
 

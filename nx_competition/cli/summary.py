@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 LISTED = 15  # communities or clusters
@@ -26,20 +26,31 @@ def say(message: str) -> None:
 
 def found(result: Any, args: Namespace, group: str, groups: str) -> str:
     """Return a line on how many groups there are, with the isolates counted apart."""
-    from ..detection.report import isolates
-
-    alone = int(isolates(result.graph, result.labels).sum()) if args.command == "detect" else 0
-    count = int(result.labels.max(initial=-1)) + 1 - alone
+    alone = _isolates(result) if args.command == "detect" else 0
+    count = _count(result) - alone
     line = f"Found {count:,} {group if count == 1 else groups} by {args.method.replace('_', ' ')}"
     line += f" (seed {args.seed})"
     return line + (f", and {alone:,} isolate{'s' * (alone > 1)} without edges." if alone else ".")
 
 
+def _count(result: Any) -> int:
+    return int(result.labels.max(initial=-1)) + 1
+
+
+def _isolates(result: Any) -> int:
+    from ..detection.report import isolates
+
+    return int(isolates(result.graph, result.labels).sum())
+
+
 def quality(result: Any) -> list[str]:
-    """Return a line on how clear the communities are."""
+    """Return a line on how clear the communities are, and one on any weights that were set aside."""
     if not len(result.labels):
         return []
-    return [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}."]
+    lines = [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}."]
+    if result.weights_used in ("discounted", "left out"):
+        lines.append(f"The weights were {result.weights_used}, since they blur the communities.")
+    return lines
 
 
 def advise_finer(result: Any, group: str, member: str, options: str) -> list[str]:
@@ -65,18 +76,42 @@ def describe(result: Any, names: Sequence[Any]) -> list[str]:
         return []
     sizes = np.bincount(labels)
     table = [_row(result, c, labels == c) for c in communities[:LISTED].tolist()]
-    widths = {name: max(len(name), *(len(row[name]) for row in table)) for name in table[0]}
-    room = WIDTH - sum(widths.values()) - 2 * len(widths)
     listed = np.where(labels <= communities[:LISTED][-1], labels, -1)
     leaders = best_connected(result.graph, listed, 30)
-    headings = [name.rjust(width) for name, width in widths.items()]
-    lines = ["", "  ".join([*headings, "members, best-connected first"])]
-    for c, row in zip(communities, table, strict=False):
-        members = _fit([names[i] for i in leaders[c]], int(sizes[c]), room)
-        lines.append("  ".join([*map(str.rjust, row.values(), widths.values()), members]))
+
+    def members(row: int, room: int) -> str:
+        c = communities[row]
+        return fit_names([names[i] for i in leaders[c]], room, int(sizes[c]))
+
+    lines = tabulate(table, "members, best-connected first", members)
     if len(rest := sizes[communities[LISTED:]]):
         lines.append(f"... and {len(rest):,} more, of at most {rest.max():,} nodes each")
     return lines + unsure(result, names, "Nodes")
+
+
+def tabulate(table: list[dict[str, str]], last: str, cell: Callable[[int, int], str]) -> list[str]:
+    """Lay out rows, with a `last` column that `cell` fills from a row's number and the room left."""
+    widths = {name: max(len(name), *(len(row[name]) for row in table)) for name in table[0]}
+    room = WIDTH - sum(widths.values()) - 2 * len(widths)
+    rows = [[*widths, last], *([*row.values(), cell(i, room)] for i, row in enumerate(table))]
+    return ["", *("  ".join(map(str.rjust, row, [*widths.values(), 0])).rstrip() for row in rows)]
+
+
+def list_levels(levels: Sequence[Any], shown: Any) -> list[str]:
+    """Return a table of the scales at which the graph has structure."""
+    if len(levels) == 1:
+        return ["", "The graph has no coarser or finer level."]
+    table = [
+        {
+            "level": str(number),
+            "communities": f"{_count(level) - _isolates(level):,}",
+            "largest": f"{(level.labels == 0).sum():,}",
+            "modularity": f"{level.modularity:.3f}",
+        }
+        for number, level in enumerate(levels)
+    ]
+    heading = "(choose one with --level)"
+    return tabulate(table, heading, lambda row, room: "shown above" * (levels[row] is shown))
 
 
 def _row(result: Any, community: int, inside: Any) -> dict[str, str]:
@@ -99,15 +134,15 @@ def unsure(result: Any, names: Sequence[Any], members: str) -> list[str]:
         return []
     least = [names[i] for i in low[result.confidence[low].argsort(kind="stable")[:30]]]
     opening = f"{members} with confidence under {_UNSURE}: "
-    return ["", opening + _fit(least, len(low), WIDTH - len(opening))]
+    return ["", opening + fit_names(least, WIDTH - len(opening), len(low))]
 
 
-def _fit(names: list[Any], total: int, room: int) -> str:
-    """List as many of `total` names as fit in `room` characters."""
+def fit_names(names: list[Any], room: int, total: int = 0) -> str:
+    """List as many `names` as fit in `room` characters, and count the rest of any `total`."""
     shown = [printable(name)[:40] for name in names]
     while True:
-        rest = total - len(shown)
+        rest = max(total - len(shown), 0)
         text = ", ".join(shown) + f" and {rest:,} more" * bool(rest)
-        if len(text) <= room or len(shown) == 1:
+        if len(text) <= room or len(shown) <= 1:
             return text
         shown.pop()

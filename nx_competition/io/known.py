@@ -28,25 +28,29 @@ def read_known(
     column: str | None = None,
     ids: Mapping[Hashable, Any] | None = None,
     encoding: str | None = None,
+    earlier: bool = False,
 ) -> dict[Hashable, str]:
     """Read the labels of some `nodes`, for ``compete(known=...)``. Empty labels and NA are skipped.
 
     The file has a node and its label in each row, or is a result in any format that is written.
     `column` is the heading of the labels, if it is not to be found. `ids` gives a second name to
-    each node, by which the file may know it.
+    each node, by which the file may know it. With `earlier`, the labels are for ``initial=``:
+    they are a result's communities, and nodes that have gone are passed over.
     """
     source = Source.at(path, encoding=encoding)
     by_name = {str(id_): node for node, id_ in (ids or {}).items()}
     by_name |= {str(node): node for node in nodes}
     grid = _read(source, set(by_name))
     named, names = node_column(grid, set(by_name))
+    if earlier and column is None and "community" in (grid.header or ()):
+        column = "community"
     labelled = _label_column(grid, named) if column is None else grid.find(column, "column")
     labels = grid.texts(labelled)
     if unknown := sum(label in NO_VALUE for label in labels):
         source.caution(f"Took NA and its like as no label, in {counted(unknown, 'row')}.")
     known: dict[Hashable, str] = {}
     for row, (name, label) in enumerate(zip(names, labels, strict=True)):
-        if not label or label in NO_VALUE:
+        if not label or label in NO_VALUE or (earlier and name not in by_name):
             continue
         if name not in by_name:
             close = _closest(name, set(by_name))
@@ -56,7 +60,7 @@ def read_known(
         if (earlier := known.setdefault(by_name[name], label)) != label:
             raise grid.error(f"{name!r} already has the label {earlier!r}. Keep one.", row)
     if not known:
-        raise source.error("labels no node. Write a node and its label in each row.")
+        raise source.error("labels no node of the graph. Write a node and its label in each row.")
     warn_of_lookalikes(source, pa.array(list(dict.fromkeys(known.values()))))
     source.finish()
     return known

@@ -196,11 +196,11 @@ def draw_unfoldings(
             f"Unfoldings of more than {MOST_NODES:,} nodes cannot be told apart. Draw a subgraph, "
             "pass pos, or use draw for a map of the communities."
         )
-    owned = np.bincount(scene.edge_labels[scene.edge_labels >= 0], minlength=len(scene.sizes))
+    count = len(scene.palette) - 1  # A class may own no edge, and even no node.
+    owned = np.bincount(scene.edge_labels[scene.edge_labels >= 0], minlength=count)
     every = classes is None
-    classes = (
-        sorted(np.argsort(-owned, kind="stable")[: key.LEGEND_ROWS]) if every else list(classes)
-    )
+    ranked = np.argsort(-owned[: len(scene.sizes)], kind="stable")
+    classes = sorted(ranked[: key.LEGEND_ROWS]) if every else list(classes)
     if not classes or not set(classes) <= set(range(len(owned))):
         raise ValueError(f"Choose classes among the {len(owned)} there are, numbered from 0.")
     xy = scene.positions(pos)
@@ -211,8 +211,8 @@ def draw_unfoldings(
         width = 3.0 if columns > 2 else 4.0
         shape = np.clip(np.divide(*(np.ptp(xy, axis=0)[::-1] + radius)), 0.5, 1.2)
         figure = new_figure(width * columns, (width * shape + 0.35) * rows)
-    if every and len(owned) > len(classes):
-        figure.suptitle(f"The {len(classes)} largest of {len(owned):,} unfoldings")
+    if every and len(ranked) > len(classes):
+        figure.suptitle(f"The {len(classes)} largest of {len(ranked):,} unfoldings")
     u, v, _ = scene.graph.edge_arrays()
     for panel, c in enumerate(classes, 1):
         ax = figure.add_subplot(rows, columns, panel)

@@ -48,9 +48,33 @@ def community_entries(scene: Scene, most: int) -> list[Entry]:
     return entries
 
 
+def place(
+    ax: Axes, entries: list[Entry], title: str, points: float, columns: int = 1, below: bool = False
+) -> np.ndarray:
+    """Put a legend inside `ax`, at the right or `below`. Return its width and height in points."""
+    dot: dict[str, Any] = {"linestyle": "", "marker": "o", "ms": points - 1, "mew": 0}
+    legend = ax.legend(
+        [Line2D([], [], **(dot | style)) for _, style in entries],
+        [plain(text) for text, _ in entries],
+        title=title,
+        loc="lower center" if below else "center right",
+        ncols=columns,
+        frameon=False,
+        fontsize=points,
+        title_fontsize=points + 1,
+        handletextpad=0.3,
+        handlelength=1.4,
+        columnspacing=0.8,
+        labelspacing=0.3 if below else 0.5,
+        borderaxespad=0,
+        alignment="center" if below else "left",
+    )
+    legend.set_in_layout(False)
+    return legend.get_window_extent().size * 72 / ax.figure.dpi
+
+
 def add_legend(ax: Axes, scene: Scene, extras: list[Entry], size: np.ndarray) -> np.ndarray:
     """Put a legend inside axes of this `size`. Return the points that it takes, right and below."""
-    figure: Any = ax.figure.figure
     below = size[0] < NARROW and size[0] < 1.6 * size[1]
     points = 7 if size[0] < NARROW else 9
     # Try more columns, and then fewer communities, until the legend leaves room for the graph.
@@ -59,25 +83,7 @@ def add_legend(ax: Axes, scene: Scene, extras: list[Entry], size: np.ndarray) ->
     ]
     for most, columns in shapes:
         entries = community_entries(scene, most) + extras
-        dot: dict[str, Any] = {"linestyle": "", "marker": "o", "ms": points - 1, "mew": 0}
-        legend = ax.legend(
-            [Line2D([], [], **(dot | style)) for _, style in entries],
-            [plain(text) for text, _ in entries],
-            title="Community (nodes)",
-            loc="lower center" if below else "center right",
-            ncols=columns,
-            frameon=False,
-            fontsize=points,
-            title_fontsize=points + 1,
-            handletextpad=0.3,
-            handlelength=1.4,
-            columnspacing=0.8,
-            labelspacing=0.3 if below else 0.5,
-            borderaxespad=0,
-            alignment="center" if below else "left",
-        )
-        legend.set_in_layout(False)
-        taken = legend.get_window_extent().size * 72 / figure.dpi
+        taken = place(ax, entries, "Community (nodes)", points, columns, below)
         if (taken <= size * ([1, 0.36] if below else [1, 1])).all():
             break
     return np.minimum(taken * [not below, below], 0.6 * size)

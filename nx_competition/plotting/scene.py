@@ -47,11 +47,11 @@ class Scene:
         shares = None if shares is None else sp.csr_array(shares)
         count = max(labels.max(initial=-1), edge_labels.max(initial=-1)) + 1
         palette = community_colors(max(count, 0 if shares is None else shares.shape[1]))
-        for community, color in _by_community("colors", colors, len(palette)).items():
+        for community, color in by_community("colors", colors, len(palette)).items():
             palette[community] = to_rgb(color)
         known = getattr(result, "known_labels", None) or {}
         titles = {c: f"{c}: {label}" for c, label in known.items() if label is not None}
-        titles |= _by_community("names", names, len(palette))
+        titles |= by_community("names", names, len(palette))
         alone = isolates(graph, labels)
         labels = np.where(alone, -1, labels)
         palette = np.vstack([palette, UNOWNED])
@@ -90,7 +90,7 @@ class Scene:
         return xy
 
 
-def _by_community(option: str, values: Any, count: int) -> dict[int, Any]:
+def by_community(option: str, values: Any, count: int) -> dict[int, Any]:
     """Return a list or a dict as a dict by community. A list may be longer than is needed."""
     if isinstance(values, str):
         raise TypeError(f"{option} is a list, or a dict by the communities' numbers, not one str.")

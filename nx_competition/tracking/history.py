@@ -1,6 +1,8 @@
 """`History`: lasting numbers for the communities of snapshots, and the events between them."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from datetime import datetime
 from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -8,12 +10,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..detection import Result
+from ..detection.report import BEST_CONNECTED, strengths
+from ..graph import CompetitionGraph
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FADING = 0.8  # A node's hold on a number keeps this share of its strength at each snapshot.
-FORGOTTEN = 0.01
+FORGOTTEN = 0.01  # A weaker hold is dropped, which takes about 20 snapshots.
 
 
 class Event(NamedTuple):
@@ -37,90 +41,165 @@ class History:
     numbers : list of numpy.ndarray
         ``numbers[t][c]`` is the lasting number of community c of ``results[t]``. In a split or a
         merge it goes to the part most like the whole. A community that returns has its old one.
-    flows : list of scipy.sparse.coo_array
-        ``flows[t][a, b]`` counts the nodes in community a of ``results[t]`` and b of the next.
+        Numbers are in order of birth, but those of lone nodes come last.
+    sizes : scipy.sparse.csr_array of shape (snapshots, numbers)
+        The number of nodes in each lasting community at each time.
     events : list of Event
         Births, deaths, merges and splits, in time order. A lone node makes none.
     """
 
     def __init__(self, times: list[Hashable], results: list[Result]) -> None:
         self.times, self.results = times, results
-        nodes = dict.fromkeys(chain.from_iterable(result.nodes for result in results))
-        index = dict(zip(nodes, range(len(nodes)), strict=True))
-        members = [_members(result, index) for result in results]
-        self.numbers = _lasting_numbers(members, len(index))
-        self.flows = [sp.coo_array(a @ b.T) for a, b in zip(members, members[1:], strict=False)]
+        self._nodes, self._positions = node_positions([result.graph for result in results])
+        self._members = [
+            _table(result.labels, positions, len(self._nodes))
+            for result, positions in zip(results, self._positions, strict=True)
+        ]
+        self.numbers = _lasting_numbers(self._members, len(self._nodes))
+        when, _, numbers = self._rows()
+        self.sizes = _table(when, numbers, int(numbers.max(initial=-1)) + 1, len(times))
         self.events = list(chain.from_iterable(map(self._events_at, range(1, len(results)))))
 
     def __repr__(self) -> str:
-        count = len(set(chain.from_iterable(self.numbers)))
-        return f"<History: {len(self.times):,} snapshots, {count:,} communities, {len(self.events):,} events>"
+        snapshots, communities = self.sizes.shape
+        counts = f"snapshots {snapshots:,}, communities {communities:,}, events {len(self.events):,}"
+        return f"<History: {counts}>"
+
+    @property
+    def time_names(self) -> list[str]:
+        """`times` as text. Dates that are all at midnight have no time of day."""
+        if all(isinstance(time, datetime) and " 00:00:00" in str(time) for time in self.times):
+            return [str(time).partition(" ")[0] for time in self.times]
+        return list(map(str, self.times))
+
+    def flow(self, first: int, second: int) -> sp.coo_array:
+        """Count the nodes in each community of ``results[first]`` and each of ``results[second]``."""
+        return sp.coo_array(self._members[first] @ self._members[second].T)
 
     def to_frame(self) -> "pd.DataFrame":
-        """Return a row for each node at each time: time, node and the community's lasting number."""
+        """Return a row for each node at each time: time, node and its community's lasting number."""
         import pandas as pd
 
+        when, positions, numbers = self._rows()
+        mixed = len(set(map(type, self._nodes))) > 1  # Then 1 must not become 1.0.
+        nodes = pd.Series(self._nodes, dtype=object if mixed else None)
+        columns = {"time": pd.Series(self.times).array[when], "node": nodes.array[positions]}
+        return pd.DataFrame(columns | {"community": numbers})
+
+    def summary(self) -> "pd.DataFrame":
+        """Return a row for each lasting community, to write up.
+
+        The columns are first and last (the times at which it was seen), snapshots (how many have
+        it), mean_size and peak_size (in those), and best_connected (the five nodes that had the
+        most weight while in it).
+        """
+        import pandas as pd
+
+        when, positions, numbers = self._rows()
+        weights = np.concatenate([[], *(strengths(result.graph) for result in self.results)])
+        rows = pd.DataFrame({"community": numbers, "t": when, "at": positions, "weight": weights})
+        sizes = rows.groupby(["community", "t"]).size().reset_index(name="n").groupby("community")
+        frame = pd.DataFrame(index=pd.RangeIndex(self.sizes.shape[1], name="community"))
+        frame["first"] = [self.times[t] for t in sizes.t.min()]
+        frame["last"] = [self.times[t] for t in sizes.t.max()]
+        frame["snapshots"] = sizes.size()
+        frame["mean_size"] = sizes.n.mean()
+        frame["peak_size"] = sizes.n.max()
+        totals = rows.groupby(["community", "at"]).weight.sum()
+        strongest = totals.sort_values(ascending=False, kind="stable").groupby("community")
+        leaders = defaultdict(list)
+        for number, position in strongest.head(BEST_CONNECTED).index:
+            leaders[number].append(self._nodes[position])
+        frame["best_connected"] = [leaders[number] for number in frame.index]
+        return frame
+
+    def _rows(self) -> np.ndarray:
+        """Return the snapshot, the position and the lasting number of each node at each time."""
         rows = [
-            (time, node, number)
-            for time, result, numbers in zip(self.times, self.results, self.numbers, strict=True)
-            for node, number in zip(result.nodes, numbers[result.labels].tolist(), strict=True)
+            [np.full(len(positions), t), positions, self.numbers[t][self.results[t].labels]]
+            for t, positions in enumerate(self._positions)
         ]
-        return pd.DataFrame(rows, columns=["time", "node", "community"])
+        return np.hstack([np.empty((3, 0), np.intp), *rows])
 
     def _events_at(self, t: int) -> Iterator[Event]:
-        """A part of a split has most of its nodes from the whole, and likewise in a merge."""
-        time, flows = self.times[t], self.flows[t - 1]
+        time, flow = self.times[t], self.flow(t - 1, t)
         old, new = self.numbers[t - 1], self.numbers[t]
         old_sizes, new_sizes = (np.bincount(self.results[s].labels) for s in (t - 1, t))
-        parents: dict[int, list[int]] = {}
-        children: dict[int, list[int]] = {}
-        for a, b, shared in zip(flows.row, flows.col, flows.data, strict=True):
-            if shared > 1 and 2 * shared > new_sizes[b]:
-                children.setdefault(int(old[a]), []).append(int(new[b]))
-            if shared > 1 and 2 * shared > old_sizes[a]:
-                parents.setdefault(int(new[b]), []).append(int(old[a]))
-        changes = [Event(time, "split", (a,), tuple(sorted(b))) for a, b in children.items()]
-        changes += [Event(time, "merge", tuple(sorted(a)), (b,)) for b, a in parents.items()]
-        changes = [event for event in changes if len(event.before + event.after) > 2]
+        splits = _divisions(flow, old, new, new_sizes)
+        merges = _divisions(flow.T, new, old, old_sizes)
+        changes = [Event(time, "split", (whole,), parts) for whole, parts in splits]
+        changes += [Event(time, "merge", parts, (whole,)) for whole, parts in merges]
         yield from changes
         explained = set(chain.from_iterable(event.before + event.after for event in changes))
-        for number in sorted(set(old[old_sizes > 1].tolist()) - set(new.tolist()) - explained):
+        before, after = set(old[old_sizes > 1].tolist()), set(new[new_sizes > 1].tolist())
+        for number in sorted(before - after - explained):
             yield Event(time, "death", (number,), ())
-        for number in sorted(set(new[new_sizes > 1].tolist()) - set(old.tolist()) - explained):
+        for number in sorted(after - before - explained):
             yield Event(time, "birth", (), (number,))
 
 
-def _members(result: Result, index: dict[Hashable, int]) -> sp.csr_array:
-    """Return (communities x all nodes), with a 1 for each member."""
-    columns = np.array([index[node] for node in result.nodes], np.intp)
-    shape = int(result.labels.max(initial=-1)) + 1, len(index)
-    return sp.csr_array((np.ones(len(columns), int), (result.labels, columns)), shape)
+def node_positions(graphs: list[CompetitionGraph]) -> tuple[list[Hashable], list[np.ndarray]]:
+    """Return the nodes of all `graphs`, and where those of each are among them."""
+    nodes = list(dict.fromkeys(chain.from_iterable(graph.nodes for graph in graphs)))
+    index = dict(zip(nodes, range(len(nodes)), strict=True))
+    return nodes, [np.fromiter(map(index.get, graph.nodes), np.intp) for graph in graphs]
+
+
+def _table(rows: np.ndarray, columns: np.ndarray, width: int, height: int = 0) -> sp.csr_array:
+    """Count how often each row occurs with each column."""
+    shape = max(height, int(rows.max(initial=-1)) + 1), width
+    return sp.csr_array((np.ones(len(rows), int), (rows, columns)), shape)
+
+
+def _divisions(
+    flow: sp.coo_array, wholes: np.ndarray, parts: np.ndarray, part_sizes: np.ndarray
+) -> list[tuple[int, tuple[int, ...]]]:
+    """Return the number of each row of `flow` that has several columns as parts, and theirs.
+
+    A part shares with its whole most of its nodes that are present at both times. Those must be
+    at least two, and a quarter of all its nodes.
+    """
+    present = np.bincount(flow.col, flow.data, len(parts))
+    enough = np.maximum(part_sizes / 4, 2)
+    inherits = (2 * flow.data > present[flow.col]) & (flow.data >= enough[flow.col])
+    found = defaultdict(list)
+    for whole, part in zip(wholes[flow.row[inherits]], parts[flow.col[inherits]], strict=True):
+        found[int(whole)].append(int(part))
+    return sorted((whole, tuple(sorted(some))) for whole, some in found.items() if len(some) > 1)
 
 
 def _lasting_numbers(members: list[sp.csr_array], nodes: int) -> list[np.ndarray]:
     """Give each community the number that its nodes have had most, lately, or a new one."""
     memory = sp.csr_array((0, nodes))  # This is how long each number has been held by each node.
-    numbered = []
+    numbered, grouped = [], set()
     for now in members:
-        sizes = now.sum(axis=1)
-        held = memory @ now.sum(axis=0)
-        overlap = sp.coo_array(memory @ now.T)
-        old, new, shared = overlap.row, overlap.col, overlap.data
-        # Either most of the number's past is in the community, or the other way round.
-        alike = np.flatnonzero(2 * shared > np.minimum(held[old], overlap.sum(axis=0)[new]))
-        numbers, taken = np.full(len(sizes), -1), set()
-        for pair in alike[np.argsort(-shared[alike], kind="stable")]:
-            if numbers[new[pair]] < 0 and old[pair] not in taken:
-                numbers[new[pair]] = old[pair]
-                taken.add(old[pair])
+        numbers = _inherited(memory, now)
         count, fresh = memory.shape[0], numbers < 0
         numbers[fresh] = count + np.arange(fresh.sum())
         memory.resize((count + fresh.sum(), nodes))
         cells = now.tocoo()
-        memory = FADING * memory + sp.csr_array(
-            (cells.data, (numbers[cells.row], cells.col)), memory.shape
-        )
+        memory = FADING * memory + _table(numbers[cells.row], cells.col, nodes, memory.shape[0])
         memory.data[memory.data < FORGOTTEN] = 0
         memory.eliminate_zeros()
         numbered.append(numbers)
-    return numbered
+        grouped.update(numbers[np.diff(now.indptr) > 1].tolist())
+    lone = ~np.isin(np.arange(memory.shape[0]), list(grouped))
+    rank = np.argsort(np.argsort(lone, kind="stable"))
+    return [rank[numbers] for numbers in numbered]
+
+
+def _inherited(memory: sp.csr_array, now: sp.csr_array) -> np.ndarray:
+    """Return the old number of each community of `now`, or -1. The largest overlaps choose first."""
+    overlap = sp.coo_array(memory @ now.T)
+    old, new, shared = overlap.row, overlap.col, overlap.data
+    # Either most of the number's past is in the community, or the other way round.
+    pasts = np.minimum(np.bincount(old, shared)[old], np.bincount(new, shared)[new])
+    # A lone node is no heir to a community, nor a community to it.
+    same_kind = (np.diff(memory.indptr) > 1)[old] == (np.diff(now.indptr) > 1)[new]
+    alike = np.flatnonzero((2 * shared > pasts) & same_kind)
+    numbers, taken = np.full(now.shape[0], -1), set()
+    for pair in alike[np.argsort(-shared[alike], kind="stable")]:
+        if numbers[new[pair]] < 0 and old[pair] not in taken:
+            numbers[new[pair]] = old[pair]
+            taken.add(old[pair])
+    return numbers

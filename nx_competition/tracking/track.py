@@ -1,34 +1,47 @@
 """`track`: find the communities of each snapshot, with help from its neighbours in time."""
 
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
-from itertools import chain
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
+from tqdm.auto import tqdm
 
 from ..community import compete
+from ..counts import check_integer
 from ..detection import NoStructureWarning, Result
 from ..detection.detect import integer_seed
 from ..detection.run import Outcome
 from ..graph import CompetitionGraph, as_graph
 from ..runtime import Seed
 from ..search.constants import CLEAR
-from ..search.evidence import Fit, fit
+from ..search.evidence import fit
+from ..search.network import Network
 from ..search.prepare import prepare, without_isolates
-from .history import History
+from ..threads import limited_to, threads_for
+from ..warn import warn
+from .history import History, node_positions
 
 DECAY = 0.7  # A snapshot one step further away in time counts this much.
 REACH = 8  # Snapshots further away than this count too little to be worth adding.
+RESHUFFLE = 0.2  # If this share of the nodes changes company, the next snapshots must bear it out.
+TRACE = 0.5  # They need not if the usual communities explain under this many nats a node.
 
 
 def track(
     graphs: Iterable[Any] | Mapping[Hashable, Any],
+    k: int | None = None,
     *,
     weight: Any = "weight",
     directed: bool | None = None,
     bipartite: Any = None,
+    initial: Any = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    n_jobs: int | None = None,
+    progress: bool = False,
     seed: Seed = None,
     **options: Any,
 ) -> History:
@@ -36,19 +49,32 @@ def track(
 
     Each snapshot starts from the answer before it. If it is too thin for a clear answer of its
     own, it is pooled with the snapshots around it, before it and after it, and takes whichever of
-    those answers describes it best. So a real change shows at once, and noise does not.
+    those answers describes it best. So a real change shows at once, and noise does not. A wide
+    reshuffle that the next snapshots undo, like a school's lunch break, is passed over too, if the
+    usual communities still show in it. Pooled communities need not be connected by the snapshot's
+    own edges.
 
     Parameters
     ----------
     graphs : iterable or mapping of graphs
         The snapshots in time order, as `compete` takes them. The keys of a mapping are their
         times. Nodes are matched by name, and may come and go.
-    weight, directed, bipartite, seed, **options
-        As for `compete`. `bipartite` may list nodes that some snapshots lack.
+    k : int or None, default=None
+        The number of communities in each snapshot that has as many nodes. None finds it.
+    initial : Result, mapping, list of sets or None, default=None
+        An answer from before the first snapshot.
+    weight, directed, bipartite, min_size, max_size, n_jobs, progress, seed, **options
+        As for `compete`, but for `known` and `refine`. `bipartite` may list nodes that some
+        snapshots lack.
 
     Returns
     -------
     History
+
+    Warns
+    -----
+    NoStructureWarning
+        If no snapshot, alone or pooled, has communities better than those of a random graph.
 
     Examples
     --------
@@ -59,15 +85,38 @@ def track(
     """
     if hasattr(graphs, "is_directed") or getattr(graphs, "ndim", 0) == 2:
         raise TypeError("track needs a list of graphs, one for each time. For one, use compete.")
-    if "known" in options:
-        raise TypeError("track takes no known labels. Pass initial= to name a first answer.")
-    timed = dict(graphs if isinstance(graphs, Mapping) else enumerate(graphs))
-    side = bipartite if bipartite is None or isinstance(bipartite, bool) else set(bipartite)
-    snapshots = [_convert(G, weight, directed, side) for G in timed.values()]
-    tracker = _Tracker(snapshots, integer_seed(seed), options)
-    with warnings.catch_warnings(action="ignore", category=NoStructureWarning):
-        results = [tracker.answer(t) for t in range(len(snapshots))]
-    return History(list(timed), results)
+    if options.get("known") is not None or not options.get("refine", True):
+        raise TypeError("track has no known labels and no refine=False. Use compete on each graph.")
+    if k is not None:
+        k = check_integer("k", k, 1)
+    if isinstance(bipartite, Iterable) and not isinstance(bipartite, str):
+        bipartite = set(bipartite)
+    options |= {"k": k, "min_size": min_size, "max_size": max_size, "n_jobs": n_jobs}
+
+    snapshots, results = {}, []
+    with limited_to(threads_for(n_jobs)):
+        # Each is converted as it comes, since a generator may go on to change the same graph.
+        for time, G in graphs.items() if isinstance(graphs, Mapping) else enumerate(graphs):
+            with _at(time):
+                snapshots[time] = _convert(G, weight, directed, bipartite)
+        tracker = _Tracker(list(snapshots.values()), initial, integer_seed(seed), options)
+        bar = {"desc": "Tracking", "unit": "snapshot", "delay": 1, "leave": False}
+        for t, time in enumerate(tqdm(snapshots, disable=not progress, **bar)):
+            with _at(time), warnings.catch_warnings(action="ignore", category=NoStructureWarning):
+                results.append(tracker.answer(t))
+    if not tracker.has_evidence and any(result.modularity > 1e-9 for result in results):
+        message = "These communities are no better than those of random graphs."
+        warn(f"{message} Do not read meaning into them or their events.", NoStructureWarning)
+    return History(list(snapshots), results)
+
+
+@contextmanager
+def _at(time: Hashable) -> Iterator[None]:
+    """Name the snapshot in any complaint about it."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"In the snapshot at time {time}: {error}") from error
 
 
 def _convert(G: Any, weight: Any, directed: bool | None, side: Any) -> CompetitionGraph:
@@ -78,75 +127,136 @@ def _convert(G: Any, weight: Any, directed: bool | None, side: Any) -> Competiti
 
 
 class _Tracker:
-    def __init__(self, snapshots: list[CompetitionGraph], seed: int, options: dict[str, Any]):
-        self.snapshots, self.seed = snapshots, seed
-        self.options = dict(options)
-        self.previous = self.options.pop("initial", None)
-        self.nodes = list(dict.fromkeys(chain.from_iterable(graph.nodes for graph in snapshots)))
-        index = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
-        self.positions = [np.array([index[v] for v in graph.nodes], np.intp) for graph in snapshots]
-        self.earlier = np.full(len(self.nodes), -1)
+    """Answers the snapshots in order, and remembers the last answer."""
+
+    def __init__(
+        self, snapshots: list[CompetitionGraph], initial: Any, seed: int, options: dict[str, Any]
+    ) -> None:
+        self.snapshots, self.previous = snapshots, initial
+        self.seed, self.options = seed, options
+        nodes, self.positions = node_positions(snapshots)
+        self.side = _sides(snapshots, nodes, self.positions)
+        self.earlier = np.full(len(nodes), -1)  # Each node's community in the last answer.
+        self.has_evidence = False
 
     def answer(self, t: int) -> Result:
-        """Return the communities of snapshot t. Those before it must have been answered."""
         graph, positions = self.snapshots[t], self.positions[t]
+        if not len(graph):
+            return self.compete(graph)
         earlier = self.earlier[positions]
-        initial = self.previous if t == 0 or earlier.max(initial=-1) >= 0 else None
-        result = compete(graph, initial=initial, seed=self.seed, **self.options)
-        net, linked = without_isolates(prepare(graph))
-
-        def fitted(labels: np.ndarray) -> Fit:
-            return fit(net, labels[linked].astype(np.uint32))
-
-        if (
-            net.size
-            and len(self.snapshots) > 1
-            and fitted(result.labels).evidence < CLEAR * net.size
-        ):
-            around = self.pooled(t, t - REACH, t + REACH)
-            settled = [around, earlier] if (earlier >= 0).all() else [around]
-
-            def worth(labels: np.ndarray) -> float:
-                found = fitted(labels)
-                likelihood = found.evidence + found.cost * (found.count > 1)
-                return likelihood - min(_cost_of_change(before, labels) for before in settled)
-
-            candidates = [*settled, self.pooled(t, t - REACH, t), self.pooled(t, t, t + REACH)]
-            result = self.as_result(result, max(candidates, key=worth))
+        all_new = earlier.max() < 0 <= self.earlier.max()
+        result = self.compete(graph, initial=None if all_new else self.previous)
+        if len(self.snapshots) > 1:
+            result = self.with_labels(result, self.steadied(t, result.labels, earlier))
         self.previous = result
         self.earlier[:] = -1
         self.earlier[positions] = result.labels
         return result
 
-    def as_result(self, alone: Result, labels: np.ndarray) -> Result:
-        """Return `labels` as the answer, with any number or sizes that were asked for."""
-        if any(self.options.get(name) for name in ("k", "min_size", "max_size")):
-            initial = dict(zip(alone.nodes, labels.tolist(), strict=True))
-            return compete(alone.graph, initial=initial, seed=self.seed, **self.options)
-        outcome = Outcome(np.unique(labels, return_inverse=True)[1])
-        return Result(alone.graph, outcome, seed=alone.seed, options=alone.options)
+    def steadied(self, t: int, own: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+        """Return the labels that describe snapshot t best, less the cost of what they change."""
+        net, linked = without_isolates(prepare(self.snapshots[t]))
+        reshuffled = _cuts_across(earlier, own)
+        if not reshuffled and _is_clear(net, own[linked]):
+            return own
+        around = self.pooled(t, t - REACH, t + REACH)
+        behind, ahead = self.pooled(t, t - REACH, t), self.pooled(t, t, t + REACH)
+        usual = [around, earlier] if earlier.min() >= 0 else [around]
+        candidates = [*usual, behind, ahead]
+        undone = reshuffled and not _cuts_across(earlier, ahead)
+        if not (undone and _likelihood(net, ahead[linked]) > TRACE * net.size):
+            candidates.append(own)
+
+        def worth(labels: np.ndarray) -> float:
+            cost = min(_cost_of_change(before, labels) for before in usual)
+            return _likelihood(net, labels[linked]) - cost
+
+        return max(candidates, key=worth)
+
+    def compete(self, graph: CompetitionGraph, **changes: Any) -> Result:
+        options = self.options | changes
+        options["k"] = min(options["k"] or 0, len(graph)) or None
+        result = compete(graph, seed=self.seed, **options)
+        self.has_evidence = self.has_evidence or result.evidence != "none"
+        return result
+
+    def with_labels(self, alone: Result, labels: np.ndarray) -> Result:
+        """Return `labels` in place of the answer `alone`, with any number or sizes asked for."""
+        if labels is alone.labels:
+            return alone
+        _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        k, least, most = (self.options[name] for name in ("k", "min_size", "max_size"))
+        if k not in (None, len(sizes)) or (sizes != sizes.clip(least or 1, most)).any():
+            return self.compete(alone.graph, initial=alone.graph.groups(labels))
+        return Result(alone.graph, Outcome(labels), seed=alone.seed, options=alone.options)
 
     def pooled(self, t: int, first: int, last: int) -> np.ndarray:
         """Return labels for the nodes of snapshot t, from the sum of the snapshots in a span."""
-        edges, side = [], np.zeros(len(self.nodes), bool)
         span = range(max(first, 0), min(last + 1, len(self.snapshots)))
+        present = np.unique(np.concatenate([self.positions[s] for s in span]))
+        edges = []
         for s in span:
-            graph, positions = self.snapshots[s], self.positions[s]
-            u, v, weights = graph.given_edges()
-            edges.append((positions[u], positions[v], weights * DECAY ** abs(s - t)))
-            side[positions] = False if graph.side is None else graph.side
-        two_mode = all(self.snapshots[s].side is not None for s in span)
+            places = np.searchsorted(present, self.positions[s])
+            u, v, weights = self.snapshots[s].given_edges()
+            edges.append((places[u], places[v], weights * DECAY ** abs(s - t)))
         pool = CompetitionGraph.from_edges(
-            range(len(self.nodes)),
+            range(len(present)),
             *map(np.concatenate, zip(*edges, strict=True)),
             directed=all(self.snapshots[s].is_directed() for s in span),
-            side=side if two_mode else None,
+            side=None if self.side is None else self.side[present],
         )
-        options = self.options | {"min_size": None, "max_size": None}
-        return compete(pool, seed=self.seed, **options).labels[self.positions[t]]
+        # The pool may have more nodes than the snapshot, so only a lone max_size is sure to suit it.
+        most = None if self.options["k"] else self.options["max_size"]
+        labels = self.compete(pool, min_size=None, max_size=most).labels
+        return labels[np.searchsorted(present, self.positions[t])]
+
+
+def _sides(
+    snapshots: list[CompetitionGraph], nodes: list[Hashable], positions: list[np.ndarray]
+) -> np.ndarray | None:
+    """Return each node's side, if all snapshots are two-mode."""
+    seen = np.zeros((2, len(nodes)), bool)
+    for graph, places in zip(snapshots, positions, strict=True):
+        if graph.side is not None:
+            seen[graph.side.astype(int), places] = True
+        elif len(graph):
+            return None
+    if (torn := np.flatnonzero(seen.all(axis=0))).size:
+        raise ValueError(
+            f"Node {nodes[torn[0]]!r} changes sides between snapshots. Give matrices the same rows "
+            "and columns, or pass DataFrames or graphs, whose nodes have names."
+        )
+    return seen[1]
+
+
+def _is_clear(net: Network, labels: np.ndarray) -> bool:
+    return net.size > 0 and fit(net, labels.astype(np.uint32)).evidence >= CLEAR * net.size
+
+
+def _likelihood(net: Network, labels: np.ndarray) -> float:
+    """Return the evidence for `labels`, without the cost of naming them."""
+    if not net.size:
+        return 0.0
+    found = fit(net, labels.astype(np.uint32))
+    return found.evidence + found.cost if found.count > 1 else 0.0
+
+
+def _cuts_across(earlier: np.ndarray, labels: np.ndarray) -> bool:
+    """Say whether many nodes have changed company in a way that no splits and merges explain."""
+    before, after = earlier[earlier >= 0], labels[earlier >= 0]
+    smaller = np.minimum(np.bincount(before)[before], np.bincount(after)[after])
+    return np.count_nonzero(2 * _together(before, after) <= smaller) > RESHUFFLE * len(before)
 
 
 def _cost_of_change(before: np.ndarray, after: np.ndarray) -> float:
     """Return the nats that it takes to name each node's group `after`, given the one `before`."""
-    cells = np.unique(before.astype(np.int64) << 32 | after, return_counts=True)[1]
-    return float(gammaln(np.bincount(before) + 1).sum() - gammaln(cells + 1).sum())
+    together = _together(before, after)
+    in_cells = gammaln(together + 1) / together
+    return float(gammaln(np.bincount(before) + 1).sum() - in_cells.sum())
+
+
+def _together(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Return for each node how many nodes share its group both `before` and `after`."""
+    pairs = before.astype(np.int64) << 32 | after
+    _, cell, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+    return sizes[cell]
