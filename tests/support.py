@@ -5,7 +5,9 @@ import numpy as np
 import scipy.sparse as sp
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
+from sklearn.datasets import make_blobs
 from sklearn.metrics.cluster import contingency_matrix
+from sklearn.neighbors import kneighbors_graph
 
 
 def accuracy(truth, labels):
@@ -64,3 +66,77 @@ def small_graphs(draw, kinds=(nx.Graph,), weights=st.floats(0.1, 10)):  # noqa: 
     ends = st.sampled_from(nodes)
     G.add_weighted_edges_from(draw(st.lists(st.tuples(ends, ends, weights), max_size=40)))
     return G
+
+
+def simple(u, v, n):
+    """The symmetric matrix of these edges, without loops, weights or repeats."""
+    half = sp.csr_array((np.ones((u != v).sum()), (u[u != v], v[u != v])), (n, n))
+    return (half + half.T).sign()
+
+
+def block_model(truth, affinity, degree, seed=0, activity=None):
+    """A matrix in which a pair's chance of an edge follows `affinity`, and each end's `activity`."""
+    rng, n = np.random.default_rng(seed), len(truth)
+    chances = None if activity is None else activity / activity.sum()
+    u, v = rng.choice(n, (2, int(2 * n * degree * affinity.max() / affinity.mean())), p=chances)
+    kept = np.flatnonzero(affinity.max() * rng.random(len(u)) < affinity[truth[u], truth[v]])
+    kept = kept[: n * degree // 2]
+    return simple(u[kept], v[kept], n)
+
+
+def faint(n, groups, outside, degree, seed=0):
+    """A matrix of equal groups, `outside` times as dense between as inside, and its groups."""
+    truth = np.arange(n) % groups
+    return block_model(truth, np.where(np.eye(groups), 1, outside), degree, seed), truth
+
+
+def neighbor_graph(points, neighbors=15):
+    """The matrix that joins each point to its nearest ones."""
+    return simple(*kneighbors_graph(points, neighbors).nonzero(), len(points))
+
+
+def blobs(sizes, dimensions, seed=0, reach=30):
+    """The neighbour graph of round blobs whose centres lie within `reach`, and the blobs."""
+    points, truth = make_blobs(sizes, dimensions, center_box=(-reach, reach), random_state=seed)
+    return neighbor_graph(points), truth
+
+
+def nested(n, degree=20, seed=0):
+    """A matrix with 64 groups in 16 in 4, and those three partitions, coarsest first."""
+    tier, truth = np.arange(64)[:, None] ^ np.arange(64), np.arange(n) % 64
+    affinity = np.select([tier == 0, tier < 4, tier < 16], [1, 0.12, 0.02], 0.003)
+    return block_model(truth, affinity, degree, seed), [truth // 16, truth // 4, truth]
+
+
+def ring_of_hubs(hubs, leaves):
+    """A cycle of hubs, each with its own leaves, and each node's hub."""
+    G, truth = nx.cycle_graph(hubs), np.arange(hubs * (leaves + 1)) % hubs
+    G.add_edges_from(list(enumerate(truth.tolist()))[hubs:])
+    return G, truth
+
+
+def users_and_items(each, groups, edges, mixing, seed=0):
+    """A matrix whose edges all join one of the first `each` nodes to one of the rest."""
+    rng = np.random.default_rng(seed)
+    user, anywhere = rng.integers(each, size=(2, edges))
+    near = anywhere - anywhere % groups + user % groups
+    item = np.where(rng.random(edges) < mixing, anywhere, near)
+    return simple(user, each + item, 2 * each), np.arange(2 * each) % groups
+
+
+def airline(seed=0):
+    """A weighted matrix of regions, in which a few hubs carry most traffic and all meet."""
+    rng, n = np.random.default_rng(seed), 400
+    truth, size = np.arange(n) % 4, (1 + np.arange(n) // 4) ** -1.0
+    pull = np.outer(size, size) * np.where(truth[:, None] == truth, 1, 0.25)
+    traffic = np.triu(rng.poisson(40 * pull) * rng.lognormal(0, 1, (n, n)), 1)
+    return sp.csr_array(traffic + traffic.T), truth
+
+
+def market(seed=0):
+    """The positive correlations of 300 stocks in 8 sectors, which all follow one market."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(8, 300, p=np.arange(3, 11) / 52)
+    common, own = rng.uniform(0.3, 1.2, (300, 1)), rng.uniform(0.2, 0.8, (300, 1))
+    returns = common * rng.normal(size=500) + own * rng.normal(size=(8, 500))[truth]
+    return np.corrcoef(returns + rng.normal(size=(300, 500))).clip(min=0), truth
