@@ -93,8 +93,8 @@ def compete(
         Maximize modularity at this resolution, where higher gives smaller communities. None
         finds the scale.
     log_weights : bool, default=True
-        Use ln(1 + w / median), so that a few heavy edges do not decide all, and discount weights
-        that only blur the groups. `Result.weights_used` says what was done.
+        Use ln(1 + w / g) for the geometric mean g, so that a few heavy edges do not decide all,
+        and discount weights that only blur the groups. `Result.weights_used` says what was done.
     runs : int, default=1
         Return the consensus of this many runs, up to 1,000, with each node's stability.
     n_jobs : int or None, default=None

@@ -69,7 +69,10 @@ def grow(
     fresh = np.argsort(-volume, kind="stable")[: min(spare, np.count_nonzero(volume))]
     numbers = np.full(len(volume), NONE)
     numbers[fresh] = count + np.arange(len(fresh))
-    sources = np.where(is_known, known.classes, numbers[found])
+    # They start from as many nodes as a label does, or they would overrun the labels.
+    strongest = _rank_within(found, -net.volume) < is_known.sum() / count
+    sources = np.where(strongest, numbers[found], known.classes)
+    sources[is_known] = known.classes[is_known]
 
     labels = _spread(net, sources, found)
     unreached = labels == NONE
@@ -85,11 +88,20 @@ def grow(
     return labels if k is None else fill_up(labels, k, np.lexsort((net.volume, is_known)))
 
 
+def _rank_within(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Return each node's place in its group, from 0, in the order of `keys`."""
+    order = np.lexsort((keys, groups))
+    ranks = np.empty(len(groups), np.intp)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
 def _spread(net: Network, sources: np.ndarray, communities: np.ndarray) -> np.ndarray:
     """Give each node the class that a random walk from it most likely meets first, or `NONE`.
 
     This is the harmonic function of Zhu et al. (2003), but the walk may also jump to any node of
-    its community, the more often the better the known nodes there agree. A node keeps only its likelier classes, so memory does not grow with their number.
+    its community, the more often the better the known nodes there agree. A node keeps only its
+    likelier classes, so memory does not grow with their number.
     """
     n, free = net.size, sources == NONE
     matrix = to_matrix(net)

@@ -112,7 +112,7 @@ class _Run:
             labels = answer.labels
         if self.plan.resolution is None and self.plan.log_weights and self.plan.initial is None:
             self.evidence = grade(answer)
-        elif answer.evidence > 0 and self.plan.resolution is None:
+        elif answer.evidence > 0 and self.plan.resolution is None and self.plan.log_weights:
             self.evidence = "supported"
         return self.with_isolates(labels, k)
 

@@ -33,11 +33,15 @@ class Fit(NamedTuple):
         return len(self.expected)
 
     def resolutions(self) -> np.ndarray:
-        """Return γ for each group, from its own ω."""
+        """Return γ for each group, from its own ω.
+
+        A group that is still mixed would have so low a γ that it swallowed the others. So none is
+        below both 1 and the γ of the whole partition.
+        """
         background = max(self.background[0], 1e-300)
         ratio = self.groups.inside[:, 0] / (background * self.expected[:, 0] + 1e-300)
         ratio = np.maximum(ratio, 1 + 1e-9)
-        return background * (ratio - 1) / np.log(ratio)
+        return np.maximum(background * (ratio - 1) / np.log(ratio), min(self.resolution, 1.0))
 
 
 def better(first: Fit, second: Fit) -> Fit:

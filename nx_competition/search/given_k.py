@@ -51,8 +51,8 @@ def _settle(search: Search, found: Fit) -> Fit:
     if found.count > 1 and search.may_be_faint(found):
         flows = flow_contest(search.net, found, search.next_seed(), resize=False)
         labels, evidence = flows.leaders(), flows.evidence
-    else:
-        labels = found.labels.copy()
+    if evidence <= 0:  # Flows that find nothing give nearly all nodes to the largest class.
+        labels, evidence = found.labels.copy(), -np.inf
         move_nodes(search.net, labels, found.resolutions(), search.next_seed())
     kept = keeping_groups(found.labels, labels)
     settled = fit(search.net, kept)

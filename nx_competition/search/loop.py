@@ -13,11 +13,12 @@ from .evidence import Fit, better, fit
 from .flows import flow_contest
 from .groups import interior, summed
 from .locality import has_local_borders
+from .modularity import maximize
 from .moves import move_nodes
 from .network import Network, singletons
 from .particles import particle_duel, particle_territories
 from .tree import Tree, merge, worth_splitting
-from .valleys import join
+from .valleys import divide, join
 
 
 class Method(NamedTuple):
@@ -81,7 +82,7 @@ class Search:
     def move(self, found: Fit) -> Fit:
         """Settle the borders by local moves."""
         labels = found.labels.copy()
-        sweeps = SWEEPS if self.thorough else 1
+        sweeps = SWEEPS if self.thorough or found.evidence <= 0 else 1
         move_nodes(self.net, labels, found.resolutions(), self.next_seed(), sweeps, tolerance=0)
         if np.array_equal(labels, found.labels):
             return found
@@ -157,31 +158,60 @@ class Search:
         labels = 2 * found.labels + (halves.sides & wanted[found.labels])
         return self.seen("split", fit(self.net, labels))
 
-    def finish(self, best: Fit) -> Found | None:
-        """Go on from the first round. Return None if no partition has evidence."""
+    def is_local(self, found: Fit) -> bool:
+        return has_local_borders(self.net, found, self.next_seed())
+
+    def search_deeper(self, best: Fit) -> Fit:
+        """Play duels from the first round's answer, or from one group if that answer is weak."""
         if best.evidence <= 0:
-            best = self.duels(self.whole())
-        elif self.may_be_faint(best) and fit(best.groups, singletons(best.count)).evidence <= 0:
+            return self.duels(self.whole())
+        if self.may_be_faint(best) and fit(best.groups, singletons(best.count)).evidence <= 0:
             # Only the flows support it, and they may have settled on too many classes.
-            best = better(self.duels(best), self.duels(self.whole()))
-        else:
-            best = self.duels(best)
-        if best.count == 1:
-            return None
-        local = has_local_borders(self.net, best, self.next_seed())
-        if not (local or self.thorough):
-            return Found(best, best)
+            return better(self.duels(best), self.duels(self.whole()))
+        return self.duels(best)
+
+    def halve(self, best: Fit, local: bool) -> tuple[Fit, np.ndarray, bool]:
+        """Halve groups while that pays. Return them, their gaps, and whether borders are local."""
         halves = self.diffuse(best)
-        halving = self.thorough and not self.may_be_faint(best)
+        halving = True
         while halving and (finer := self.split(best, halves)) is not best:
+            shrunk = finer.groups.members[finer.labels] < best.groups.members[best.labels]
             finer = self.move(finer)
-            local = local or has_local_borders(self.net, finer, self.next_seed())
+            local = local or self.is_local(finer)
             # Any patch has evidence if borders are local. Else halving ends at the finest level.
-            deeper = finer.evidence > best.evidence or 2 * finer.count > 3 * best.count
+            deeper = finer.evidence > best.evidence or shrunk.mean() > 0.5
             halving = gains(finer, best) or (deeper and not local)
             best = finer
             halves = self.diffuse(best)
-        joined = join(best, halves.gaps, self.next_seed(), local)
+        return best, halves.gaps, local
+
+    def divide(self, best: Fit) -> tuple[Fit, np.ndarray]:
+        """Divide groups at their valleys, which a few edges cannot pay for. Return gaps too."""
+        inner = interior(self.net, best.labels)
+        parts = fit(self.net, maximize(inner, singletons(inner.size), 1.0, self.next_seed()))
+        gaps = self.diffuse(best).gaps
+        labels = divide(best, gaps, parts, self.diffuse(parts).gaps)
+        divided = fit(self.net, labels)
+        if divided.count == best.count:
+            return best, gaps
+        divided = self.settle(self.seen("split", divided))
+        return divided, self.diffuse(divided).gaps
+
+    def finish(self, best: Fit) -> Found | None:
+        """Go on from the first round. Return None if no partition has evidence."""
+        best = self.search_deeper(best)
+        if best.count == 1:
+            return None
+        local = self.is_local(best)
+        if not (local or self.thorough):
+            return Found(best, best)
+        if self.thorough and not self.may_be_faint(best):
+            best, gaps, local = self.halve(best, local)
+        elif self.thorough and local:
+            best, gaps = self.divide(best)
+        else:
+            gaps = self.diffuse(best).gaps
+        joined = join(best, gaps, self.next_seed(), local)
         if joined.count == best.count:
             return Found(best, best)
         return Found(best, self.settle(self.seen("join", joined)))

@@ -33,18 +33,16 @@ def prepare(
         rows = _rows(graph.indptr, graph.indices, weights)
         mass = _degrees(rows, graph.signed)
     else:
-        scale = 1 / graph.first_weight
+        scale = graph.first_weight
         rows = _rows(graph.indptr, graph.indices, np.empty(0, np.float32))
         mass = _degrees(rows, signed=False)
     if graph.side is not None and not graph.signed:
         mass = mass * np.c_[graph.side, ~graph.side]
-    if (
-        loops
-        and graph.loops is not None
-        and not (log_weights and graph.weighted)
-        and not graph.signed
-    ):
-        mass += graph.loops.clip(min=0)[:, None] * (2 * scale / mass.shape[1])
+    as_given = not (log_weights and graph.weighted) and not graph.signed
+    if loops and as_given and graph.loops is not None:
+        # A loop that dwarfs all edges is capped, so that sums of masses stay within float32.
+        relative = graph.loops.clip(0, float(scale) / LIGHTEST) / scale
+        mass += relative[:, None] * (2 / mass.shape[1])
     return _network(rows, mass, graph.signed, loops, graph.side)
 
 
@@ -76,16 +74,17 @@ def _degrees(rows: Rows, signed: bool) -> np.ndarray:
 
 
 def _unit_free(weights: np.ndarray, log_weights: bool, heed: float) -> tuple[np.ndarray, float]:
-    """Return float32 weights, and the factor by which they were scaled if not `log_weights`.
+    """Return float32 weights, and the number by which they were divided if not `log_weights`.
 
-    With `log_weights`, w becomes ln(1 + w / median), so that a few heavy edges do not decide all.
-    The typical weight, which is that of an edge drawn in proportion to its weight, becomes 1.
+    With `log_weights`, w becomes ln(1 + w / g) for the geometric mean g, so that a few heavy edges
+    do not decide all. The typical weight, which is that of an edge drawn in proportion to its
+    weight, becomes 1.
     """
     if not len(weights):
         return np.empty(0, np.float32), 1.0
     heaviest = max(weights.max(), -weights.min())
-    sample = abs(weights[:: 1 + len(weights) // BLOCK])
-    reference = max(np.median(sample / heaviest), LIGHTEST) if log_weights else 1.0
+    sample = np.maximum(abs(weights[:: 1 + len(weights) // BLOCK]) / heaviest, LIGHTEST)
+    reference = np.exp(np.log(sample).mean()) if log_weights else 1.0
     scaled = np.empty(len(weights), np.float32)
     for start in range(0, len(weights), BLOCK):
         block = scaled[start : start + BLOCK]
@@ -99,7 +98,7 @@ def _unit_free(weights: np.ndarray, log_weights: bool, heed: float) -> tuple[np.
     scaled /= typical
     if weights.min() < 0:
         np.negative(scaled, out=scaled, where=weights < 0)
-    return scaled, 1 / heaviest / typical
+    return scaled, float(heaviest) * typical
 
 
 def _network(
@@ -154,9 +153,8 @@ def without_isolates(net: Network) -> tuple[Network, np.ndarray]:
     if linked.all():
         return net, linked
     numbers = np.cumsum(linked, dtype=np.uint32) - np.uint32(1)
-    heads = numbers.take(
-        old.heads.view(np.int32), mode="clip"
-    )  # A gap between rows holds anything.
+    # A gap between rows may hold any number, so the indices are clipped.
+    heads = numbers.take(old.heads.view(np.int32), mode="clip")
     rows = Rows(old.starts[linked], old.ends[linked], heads, old.weights)
     members, inside = net.members[linked], net.inside[linked]
     mass, unpaired = net.mass[linked], net.unpaired[linked]

@@ -33,8 +33,9 @@ def join(found: Fit, gaps: np.ndarray, seed: int, far: bool = True) -> Fit:
 def grow(tree: Tree, far: bool) -> None:
     """Grow `tree` as far as groups may join.
 
-    Unless `far`, that is one rung, at the fitted resolution. Else it is to resolution 1, as in modularity, or lower if that leaves groups that stand far
-    apart and keeps half of the modularity. A giant beside an island does not.
+    Unless `far`, that is one rung, at the fitted resolution. Else it is to resolution 1, as in
+    modularity, or lower if that leaves groups that stand far apart and keeps half of the
+    modularity. A giant beside an island does not.
     """
     if not far:
         tree.climb(tree.top.resolution)
@@ -56,21 +57,37 @@ def _background(found: Fit) -> float:
     return between / max(total - found.expected[:, 0].sum(), 1e-300)
 
 
-def firmness(tree: Tree, gaps: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield for each rung its groups' weight beyond the background, plus their cohesion.
+def divide(found: Fit, gaps: np.ndarray, parts: Fit, gaps_of_parts: np.ndarray) -> np.ndarray:
+    """Return labels in which a group of `found` gives way to its `parts` if they are firmer."""
+    background = min(_background(found), 0.9)
+    parents = np.empty(parts.count, np.uint32)
+    parents[parts.labels] = found.labels
+    whole = _firmness(found, gaps * found.groups.inside[:, 0], background)
+    apart = _firmness(parts, gaps_of_parts * parts.groups.inside[:, 0], background)
+    firmer = np.bincount(parents, apart) > whole
+    return np.where(firmer[found.labels], parts.labels + np.uint32(found.count), found.labels)
 
-    A leaf's cohesion is its inside weight times its spectral gap, which is about four times the
-    weight across its weakest cut. A union has the cohesion of its strongest part. The denser the
-    background, the more cohesion counts, since chance then makes some borders strong.
-    """
+
+def firmness(tree: Tree, gaps: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the firmness of each rung's groups. A union has the cohesion of its strongest part."""
     background = min(_background(tree.top), 0.9)
-    resolution = min(max(CONTRAST * background, 1 / CONTRAST), 1.0)
-    cohesion = COHESION * gaps * tree.leaves.groups.inside[:, 0] / (1 - background)
+    cohesion = gaps * tree.leaves.groups.inside[:, 0]
     for rung in tree.rungs:
         strongest = np.zeros(rung.count)
         np.maximum.at(strongest, rung.labels, cohesion)
         cohesion = strongest
-        yield surplus(rung, resolution) + cohesion
+        yield _firmness(rung, cohesion, background)
+
+
+def _firmness(found: Fit, cohesion: np.ndarray, background: float) -> np.ndarray:
+    """Return each group's weight beyond the background, plus its cohesion.
+
+    A group's cohesion is its inside weight times its spectral gap, which is about four times the
+    weight across its weakest cut. The denser the background, the more cohesion counts, since
+    chance then makes some borders strong.
+    """
+    resolution = min(max(CONTRAST * background, 1 / CONTRAST), 1.0)
+    return surplus(found, resolution) + COHESION * cohesion / (1 - background)
 
 
 def surplus(found: Fit, resolution: float) -> np.ndarray:
