@@ -3,12 +3,14 @@
 Names load on first use: NetworkX imports this package on every ``import networkx``.
 """
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .cluster import ClusterMetric as ClusterMetric
     from .cluster import CompetitionClustering as CompetitionClustering
     from .community import compete as compete
     from .community import edge_domination_communities as edge_domination_communities
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from .tracking import track as track
 
 _HOMES = {
+    "ClusterMetric": "cluster",
     "CompetitionClustering": "cluster",
     "CompetitionGraph": "graph",
     "History": "tracking",
@@ -51,12 +54,22 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    return globals()[name]
+def _lazy_names(
+    namespace: dict[str, Any], homes: dict[str, str]
+) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """Return a package's ``__getattr__`` and ``__dir__``. `homes` gives each name's module."""
+    package = namespace["__name__"]
+
+    def load(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        namespace[name] = getattr(import_module(f".{homes[name]}", package), name)
+        return namespace[name]
+
+    def names() -> list[str]:
+        return sorted({*namespace, *homes})
+
+    return load, names
 
 
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+__getattr__, __dir__ = _lazy_names(globals(), _HOMES)

@@ -11,8 +11,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from kinds import GROUPS, KINDS
 from sklearn.datasets import make_blobs
-from support import accuracy
+from support import accuracy, nested, planted
 
 import nx_competition as nxc
 from nx_competition.cli import main
@@ -141,6 +142,14 @@ def test_serve_gets_the_graph_that_was_read(run, monkeypatch):
         ("detect karate --known edges.csv -o edges.csv", "would replace an input"),
         ("detect karate --directed", "does not apply to the built-in graph"),
         ("detect karate --nodes edges.csv -o edges.csv", "would replace an input"),
+        ("detect edges.csv --window 3", "--window needs --time"),
+        ("detect karate --time day", "--time needs a file"),
+        ("detect edges.csv --time day", "has no one column 'day'"),
+        ("detect edges.csv --time day -o out.gexf", "must end in one of .csv, .tsv"),
+        ("detect edges.csv --time day --levels", "--time does not go with --levels"),
+        ("detect edges.csv --level 0 --max-size 3", "--level does not go with --max-size"),
+        ("detect karate --known edges.csv --min-size 3", "--known does not go with --min-size"),
+        ("detect karate --initial edges.csv -o edges.csv", "would replace an input"),
         ("detect edges.csv -o out.doc", "must end in one of .csv"),
         ("detect edges.csv --plot nowhere/out.png", "folder is missing"),
     ],
@@ -198,6 +207,89 @@ def test_kinds_of_graph_reach_the_summary_and_the_export(run):
     assert "7 edges\n" in run("detect out.gexf --no-directed").out
     assert "12 nodes, 7 edges, two-mode" in run("detect edges.csv --bipartite").out
     assert "9 + " in run("detect davis --bipartite --k 2").out
+
+
+@pytest.mark.parametrize(
+    ("kind", "option"), [("directed", "--directed"), ("two-mode", "--bipartite"), ("signed", "")]
+)
+def test_each_kind_of_graph_goes_from_a_file_to_its_groups_and_a_picture(run, kind, option):
+    edges = nx.to_pandas_edgelist(KINDS[kind][0])
+    if kind == "two-mode":
+        edges[:] = [sorted(ends, key=lambda node: node % 2) for ends in edges.to_numpy()]
+    edges.to_csv("kind.csv", index=False)
+    done = run(f"detect kind.csv {option} -o out.csv --plot out.png")
+    assert done.out.splitlines()[0].endswith(kind)
+    assert sorted(pd.read_csv("out.csv").groupby("community").node.agg(set), key=min) == GROUPS
+
+
+def test_levels_are_listed_and_one_can_be_chosen(run, monkeypatch):
+    matrix, truths = nested(2560)
+    nx.write_edgelist(nx.from_scipy_sparse_array(matrix), "nested.txt", data=False)
+    for level, truth in enumerate(truths):
+        done = run(f"detect nested.txt --level {level} -o out.csv")
+        rows = done.out.split("(choose one with --level)\n")[1].splitlines()[:3]
+        assert [row.split()[1] for row in rows] == ["4", "16", "64"]
+        assert [row.endswith("shown above") for row in rows] == [n == level for n in range(3)]
+        table = pd.read_csv("out.csv")
+        assert accuracy(truth[table.node], table.community) > 0.97
+    assert "has levels 0 to 2" in run("detect nested.txt --level 3").err
+    monkeypatch.setattr("nx_competition.cli.detect.LEVELS_UP_TO", 1000)
+    assert "Add --levels" in run("detect nested.txt").out
+    assert "shown above" in run("detect nested.txt --levels").out
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json", "gexf"])
+def test_an_earlier_result_is_kept_though_a_node_has_gone(run, suffix):
+    G = nx.circulant_graph(60, [1, 2, 3])  # It can be cut equally well anywhere.
+    nx.write_edgelist(G, "ring.txt", data=False)
+    run(f"detect ring.txt -o first.{suffix} -o before.csv")
+    G.remove_node(0)
+    nx.write_edgelist(G, "ring.txt", data=False)
+    assert run(f"detect ring.txt --initial first.{suffix} --seed 5 -o after.csv").status == 0
+    both = pd.read_csv("before.csv").merge(pd.read_csv("after.csv"), on="node")
+    assert accuracy(both.community_x, both.community_y) == 1
+
+
+def test_a_known_node_that_the_graph_lacks_is_refused_in_any_row(run):
+    Path("known.csv").write_text("a,left\nf,right\nzed,right\n")
+    assert "row 3: the graph has no node 'zed'" in run("detect edges.csv --known known.csv").err
+
+
+def test_size_limits_hold_and_their_errors_name_the_options(run):
+    run("detect lesmis --min-size 8 --max-size 12 -o out.csv")
+    assert pd.read_csv("out.csv").community.value_counts().between(8, 12).all()
+    assert "--min-size 40 to --max-size 50" in run("detect lesmis --min-size 40 --max-size 50").err
+    assert "--k 3 communities of 1 to 5 nodes" in run("detect lesmis --k 3 --max-size 5").err
+
+
+def test_edges_with_dates_give_a_history_its_table_and_its_picture(run):
+    graphs = [planted([40, 20], 0.5, 0.01, day)[0] for day in range(4)]
+    graphs += [planted([20, 20, 20], 0.5, 0.01, day)[0] for day in range(2)]
+    days = [nx.to_pandas_edgelist(G).assign(day=f"2024-03-0{t}") for t, G in enumerate(graphs, 1)]
+    pd.concat(days).to_csv("calls.csv", index=False)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        done = run("detect calls.csv --time day --window 2d -o out.csv --plot out.svg")
+    assert "Made 3 snapshots" in done.out
+    assert "Events: 1 split.\n  2024-03-05  0 splits into 0, 2 (40 nodes)\n" in done.out
+    assert max(map(len, done.out.splitlines())) <= 100
+    table = pd.read_csv("out.csv").pivot(index="node", columns="time", values="community")
+    assert list(table) == ["2024-03-01", "2024-03-03", "2024-03-05"]
+    assert table["2024-03-03"].tolist() == [0] * 40 + [1] * 20
+    assert accuracy(np.arange(60) // 20, table["2024-03-05"]) == 1
+    assert ">2024-03-05" in Path("out.svg").read_text("utf-8")
+    quiet = run("detect calls.csv --time day -q -o -")
+    assert (quiet.err, len(quiet.out.splitlines())) == ("", 1 + 6 * 60)
+
+
+def test_a_higher_resolution_gives_more_clusters(run):
+    pd.DataFrame(make_blobs(200, random_state=0)[0], columns=["x", "y"]).to_csv(
+        "t.csv", index=False
+    )
+    counts = []
+    for resolution in 0.3, 3:
+        run(f"cluster t.csv --resolution {resolution} -o out.csv")
+        counts.append(pd.read_csv("out.csv").community.nunique())
+    assert counts[0] < counts[1]
 
 
 def test_a_correlation_matrix_just_works(run):

@@ -1,16 +1,15 @@
-import os
-
 import networkx as nx
 import numpy as np
 import pytest
 from entry_points import ENTRY_POINTS
+from kinds import GROUPS, KINDS
+from optional import needs
 
 import nx_competition as nxc
 from nx_competition.io import write_result
 
-if "graph_tool" not in os.environ.get("NXC_REQUIRE", ""):
-    pytest.importorskip("graph_tool")
-import graph_tool.all as gt
+needs("graph_tool")
+gt = needs("graph_tool.all")
 
 KARATE = nx.karate_club_graph()
 
@@ -34,6 +33,18 @@ def same_graph(graph, G):
 @pytest.mark.parametrize("name", ENTRY_POINTS)
 def test_every_function_treats_a_graph_tool_graph_as_its_networkx_twin(name):
     np.testing.assert_equal(ENTRY_POINTS[name](karate()), ENTRY_POINTS[name](KARATE))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_direction_two_modes_and_signs_are_heeded(kind):
+    G, options = KINDS[kind]
+    g = gt.Graph(len(G), directed=G.is_directed())
+    g.ep.weight = g.new_ep("double")
+    g.add_edge_list(G.edges(data="weight", default=1), eprops=[g.ep.weight])
+    result = nxc.compete(g, seed=0, **options)
+    assert (result.graph.kinds, result.communities) == ([kind], GROUPS)
+    assert result.to_graph_tool().a.tolist() == [node // 20 for node in G]
+    assert nxc.track([g, g], seed=0, **options).results[1].communities == GROUPS
 
 
 @pytest.mark.parametrize("kind", ["int16_t", "double", "long double", "object"])
@@ -73,7 +84,7 @@ def test_arcs_add_up_and_empty_graphs_work():
     assert nxc.compete(gt.Graph(2)).to_graph_tool().a.tolist() == [0, 1]
 
 
-def test_runs_in_other_processes_agree():
+def test_runs_side_by_side_agree():
     g = karate()
     options = {"weight": g.ep.weight, "runs": 3, "seed": 0}
     apart = nxc.compete(g, n_jobs=2, **options)

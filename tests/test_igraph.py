@@ -3,6 +3,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from entry_points import ENTRY_POINTS
+from kinds import GROUPS, KINDS
 
 import nx_competition as nxc
 
@@ -13,6 +14,20 @@ KARATE = nx.karate_club_graph()
 def test_every_function_treats_an_igraph_graph_as_its_networkx_twin(name):
     call = ENTRY_POINTS[name]
     np.testing.assert_equal(call(ig.Graph.from_networkx(KARATE)), call(KARATE))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_direction_two_modes_and_signs_are_heeded(kind):
+    G, options = KINDS[kind]
+    g = ig.Graph.from_networkx(G)
+    result = nxc.compete(g, seed=0, **options)
+    assert (result.graph.kinds, result.communities) == ([kind], GROUPS)
+    clustering = result.to_igraph()
+    assert list(map(set, clustering)) == GROUPS
+    if kind != "signed":  # igraph has no modularity for negative weights.
+        assert clustering.modularity == pytest.approx(result.modularity)
+    assert str(clustering).startswith("Clustering with 60 elements and 3 clusters")
+    assert nxc.track([g, g], seed=0, **options).results[1].communities == GROUPS
 
 
 def test_the_input_rules_hold():

@@ -47,7 +47,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--min-size", type=_whole(1), metavar="N", help="the fewest nodes in a community")
     add("--max-size", type=_whole(1), metavar="N", help="the most nodes in a community")
     add("--level", type=_whole(0), metavar="N", help="take this of the levels in the summary")
-    add("--levels", action="store_true", help="list the levels even of a large graph")
+    add("--levels", action="store_const", const=True, help="list the levels even of a large graph")
     add("--runs", type=_whole(1), default=1, metavar="N", help="take the consensus of N runs")
     add("--jobs", type=_whole(1), metavar="N", help="use N threads; default: all cores")
     add("--effort", choices=["fast", "normal"], default="normal", help="default: normal")

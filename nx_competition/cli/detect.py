@@ -19,7 +19,9 @@ LEVELS_UP_TO = 250_000
 def detect(args: Namespace) -> None:
     if args.window is not None:
         raise ValueError("--window needs --time, which names the column of times.")
-    inputs.refuse_with(args, "level", "known", "min_size", "max_size")
+    for option in "level", "levels":
+        inputs.refuse_with(args, option, "known", "min_size", "max_size")
+    inputs.refuse_with(args, "known", "min_size", "max_size")
     output.check_outputs(args, RESULT_SUFFIXES, args.input, args.known, args.initial, args.nodes)
     graph = inputs.load_graph(args)
     options = inputs.search_options(args, graph)

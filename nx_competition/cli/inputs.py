@@ -82,9 +82,10 @@ def refuse_with(args: Namespace, option: str, *others: str) -> None:
 
 @contextmanager
 def as_options() -> Iterator[None]:
-    """Spell the size limits in an error as the command does."""
+    """Spell k and the size limits in an error as the command does."""
     try:
         yield
     except ValueError as error:
-        message = re.sub(r"\b(min|max)_size=", r"--\1-size ", str(error))
+        message = re.sub(r"\bk=(?=\d)", "--k ", str(error))
+        message = re.sub(r"\b(min|max)_size=", r"--\1-size ", message)
         raise ValueError(re.sub(r"\b(min|max)_size\b", r"--\1-size", message)) from None

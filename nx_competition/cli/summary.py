@@ -8,6 +8,7 @@ from typing import Any
 LISTED = 15  # communities or clusters
 WIDTH = 100
 _UNSURE = 0.6  # Confidence below this is worth a look.
+_MOST = 0.6  # A group with more than this share of the members may hide others.
 _EVIDENCE = {
     "supported": "supported (the groups are clearer than chance would make them)",
     "weak": "weak (chance could make groups nearly as clear, as is usual with few data)",
@@ -44,7 +45,7 @@ def _isolates(result: Any) -> int:
 
 
 def quality(result: Any) -> list[str]:
-    """Return a line on how clear the communities are, and one on any weights that were set aside."""
+    """Return a line on how clear the communities are, and one on any weights set aside."""
     if not len(result.labels):
         return []
     lines = [f"Modularity {result.modularity:.3f}. Evidence: {_EVIDENCE[result.evidence]}."]
@@ -57,7 +58,7 @@ def advise_finer(result: Any, group: str, member: str, options: str) -> list[str
     """If one group holds most members, return a line on the `options` that divide it."""
     labels = result.labels
     largest = int((labels == 0).sum())
-    if 2 * largest <= len(labels) or largest < 2:
+    if largest <= _MOST * len(labels) or largest < 2:
         return []
     part = "all" if largest == len(labels) else f"{largest:,} of the"
     held = f"One {group} holds {part} {len(labels):,} {member}s."
@@ -90,7 +91,7 @@ def describe(result: Any, names: Sequence[Any]) -> list[str]:
 
 
 def tabulate(table: list[dict[str, str]], last: str, cell: Callable[[int, int], str]) -> list[str]:
-    """Lay out rows, with a `last` column that `cell` fills from a row's number and the room left."""
+    """Lay out rows. `cell` fills the `last` column, given a row's number and the room left."""
     widths = {name: max(len(name), *(len(row[name]) for row in table)) for name in table[0]}
     room = WIDTH - sum(widths.values()) - 2 * len(widths)
     rows = [[*widths, last], *([*row.values(), cell(i, room)] for i, row in enumerate(table))]
@@ -100,7 +101,7 @@ def tabulate(table: list[dict[str, str]], last: str, cell: Callable[[int, int], 
 def list_levels(levels: Sequence[Any], shown: Any) -> list[str]:
     """Return a table of the scales at which the graph has structure."""
     if len(levels) == 1:
-        return ["", "The graph has no coarser or finer level."]
+        return ["", "No other level of communities was found."]
     table = [
         {
             "level": str(number),

@@ -23,7 +23,7 @@ _STORIES = {
 
 
 def track(args: Namespace) -> None:
-    inputs.refuse_with(args, "time", "known", "level")
+    inputs.refuse_with(args, "time", "known", "level", "levels")
     output.check_outputs(args, (".csv", ".tsv"), args.input, args.initial, args.nodes)
     if not Path(args.input).expanduser().exists():
         raise FileError(f"{args.input}: no such file. --time needs a file of edges with times.")
@@ -67,9 +67,9 @@ def _time_names(history: History) -> dict[Any, str]:
 
 def _on_snapshots(args: Namespace, graphs: list[Any]) -> list[str]:
     typical = sorted(graph.number_of_edges() for graph in graphs)[len(graphs) // 2]
-    each = "one for each time (see --window)" if args.window is None else f"each {args.window} long"
-    note = f"Made {counted(len(graphs), 'snapshot')}, {each}, of typically {counted(typical, 'edge')}."
-    return output.indented([note])
+    span = "time (see --window)" if args.window is None else f"window of {args.window}"
+    made = f"Made {counted(len(graphs), 'snapshot')}, one for each {span}"
+    return output.indented([f"{made}, of typically {counted(typical, 'edge')}."])
 
 
 def _on_communities(args: Namespace, history: History) -> list[str]:

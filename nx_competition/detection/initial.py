@@ -27,12 +27,13 @@ def read_initial(graph: CompetitionGraph, initial: Any) -> np.ndarray | None:
         }
         groups = np.fromiter(map(numbers.get, names, repeat(NONE)), np.intp, len(names))
     else:
-        sets = list(initial) if isinstance(initial, Iterable) else [None]
+        sets: list[Any] = list(initial) if isinstance(initial, Iterable) else [None]
         if not all(isinstance(group, Iterable) and not isinstance(group, str) for group in sets):
             raise TypeError(
                 "initial must be a Result, a mapping like {node: community} or a list of sets of "
                 f"nodes, not {initial!r:.40}. For an array of labels, pass dict(zip(G, labels))."
             )
+        sets = list(map(list, sets))
         nodes = list(chain.from_iterable(sets))
         groups = np.repeat(np.arange(len(sets)), [len(group) for group in sets])
     positions = np.fromiter(map(graph.index.get, nodes, repeat(NONE)), np.intp, len(nodes))

@@ -1,7 +1,8 @@
 """Users' files in, results out. Names load on first use, since reading needs Arrow."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .. import _lazy_names
 
 if TYPE_CHECKING:
     from .graphs import FileGraph as FileGraph
@@ -24,9 +25,4 @@ _HOMES = {
     "write_result": "writers",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+__getattr__, __dir__ = _lazy_names(globals(), _HOMES)

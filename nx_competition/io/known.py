@@ -57,8 +57,8 @@ def read_known(
             remedy = f"Did you mean {close[0]!r}?" if close else "Correct or remove the row."
             raise grid.error(f"the graph has no node {name!r}. {remedy}", row)
         label = label[1:] if label.startswith(("'=", "'+", "'-", "'@")) else label
-        if (earlier := known.setdefault(by_name[name], label)) != label:
-            raise grid.error(f"{name!r} already has the label {earlier!r}. Keep one.", row)
+        if (first := known.setdefault(by_name[name], label)) != label:
+            raise grid.error(f"{name!r} already has the label {first!r}. Keep one.", row)
     if not known:
         raise source.error("labels no node of the graph. Write a node and its label in each row.")
     warn_of_lookalikes(source, pa.array(list(dict.fromkeys(known.values()))))

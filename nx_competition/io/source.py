@@ -131,4 +131,4 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Return ``1 row`` or ``2 rows``."""
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

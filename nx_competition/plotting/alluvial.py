@@ -184,7 +184,7 @@ def _number_blocks(
 def _add_legend(
     ax: Axes, flows: _Flows, titles: dict[int, Any], palette: np.ndarray, size: np.ndarray
 ) -> float:
-    """List the lanes from the top down, as far as they fit. Return the points taken at the right."""
+    """List the lanes from the top down, as far as they fit. Return the width in points."""
     texts = [shorten(titles.get(number, number)) for number in flows.numbers.tolist()] + ["others"]
     peaks = flows.sizes.max(axis=0).astype(int)
     points = 7 if size[0] < key.NARROW else 9

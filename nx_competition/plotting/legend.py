@@ -70,7 +70,7 @@ def place(
         alignment="center" if below else "left",
     )
     legend.set_in_layout(False)
-    return legend.get_window_extent().size * 72 / ax.figure.dpi
+    return np.asarray(legend.get_window_extent().size) * 72 / ax.figure.dpi
 
 
 def add_legend(ax: Axes, scene: Scene, extras: list[Entry], size: np.ndarray) -> np.ndarray:

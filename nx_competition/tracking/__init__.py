@@ -1,6 +1,6 @@
 """Communities through the snapshots of a changing graph."""
 
 from .history import Event, History
-from .track import track
+from .tracker import track
 
 __all__ = ["Event", "History", "track"]

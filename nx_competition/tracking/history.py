@@ -62,8 +62,8 @@ class History:
 
     def __repr__(self) -> str:
         snapshots, communities = self.sizes.shape
-        counts = f"snapshots {snapshots:,}, communities {communities:,}, events {len(self.events):,}"
-        return f"<History: {counts}>"
+        counts = f"snapshots {snapshots:,}, communities {communities:,}"
+        return f"<History: {counts}, events {len(self.events):,}>"
 
     @property
     def time_names(self) -> list[str]:
@@ -73,11 +73,11 @@ class History:
         return list(map(str, self.times))
 
     def flow(self, first: int, second: int) -> sp.coo_array:
-        """Count the nodes in each community of ``results[first]`` and each of ``results[second]``."""
+        """Count the nodes that each community of one snapshot shares with each of another."""
         return sp.coo_array(self._members[first] @ self._members[second].T)
 
     def to_frame(self) -> "pd.DataFrame":
-        """Return a row for each node at each time: time, node and its community's lasting number."""
+        """Return a row for each node at each time: time, node and lasting community number."""
         import pandas as pd
 
         when, positions, numbers = self._rows()
@@ -189,7 +189,7 @@ def _lasting_numbers(members: list[sp.csr_array], nodes: int) -> list[np.ndarray
 
 
 def _inherited(memory: sp.csr_array, now: sp.csr_array) -> np.ndarray:
-    """Return the old number of each community of `now`, or -1. The largest overlaps choose first."""
+    """Return the old number of each community of `now`, or -1. Large overlaps choose first."""
     overlap = sp.coo_array(memory @ now.T)
     old, new, shared = overlap.row, overlap.col, overlap.data
     # Either most of the number's past is in the community, or the other way round.

@@ -97,6 +97,13 @@ def test_domination_over_time():
     assert legend(nxc.draw_domination({"_a": run, "b": run})) == ["_a", "b"]
 
 
+def test_a_class_without_edges_gets_its_panel():
+    G = nx.disjoint_union(nx.complete_graph(4), nx.empty_graph(1))
+    for result in nxc.compete(G, seed=0), [set(range(4)), {4}]:
+        (ax,) = nxc.draw_unfoldings(G, result, classes=[1]).axes
+        assert ax.get_title() == "Class 1  (0 edges)"
+
+
 def test_mistakes_are_named():
     result = nxc.compete(KARATE, 2, seed=0)
     with pytest.raises(ValueError, match="another graph"):

@@ -205,7 +205,7 @@ class _Tracker:
             directed=all(self.snapshots[s].is_directed() for s in span),
             side=None if self.side is None else self.side[present],
         )
-        # The pool may have more nodes than the snapshot, so only a lone max_size is sure to suit it.
+        # The pool may have more nodes than the snapshot, so only max_size without k must suit it.
         most = None if self.options["k"] else self.options["max_size"]
         labels = self.compete(pool, min_size=None, max_size=most).labels
         return labels[np.searchsorted(present, self.positions[t])]
@@ -245,7 +245,8 @@ def _cuts_across(earlier: np.ndarray, labels: np.ndarray) -> bool:
     """Say whether many nodes have changed company in a way that no splits and merges explain."""
     before, after = earlier[earlier >= 0], labels[earlier >= 0]
     smaller = np.minimum(np.bincount(before)[before], np.bincount(after)[after])
-    return np.count_nonzero(2 * _together(before, after) <= smaller) > RESHUFFLE * len(before)
+    moved = int(np.count_nonzero(2 * _together(before, after) <= smaller))
+    return moved > RESHUFFLE * len(before)
 
 
 def _cost_of_change(before: np.ndarray, after: np.ndarray) -> float:
