@@ -48,6 +48,11 @@ def files(tmp_path, monkeypatch):
     edges.assign(date=days).to_csv("calls.csv", index=False)
     pd.DataFrame({"id": ["Valjean"], "age": [50]}).to_csv("people.csv", index=False)
     np.save("embeddings.npy", make_blobs(300, 64, random_state=0)[0])
+    rng = np.random.default_rng(0)
+    texts = [
+        " ".join(f"topic{i % 3}word{w}" for w in rng.integers(60, size=20)) for i in range(150)
+    ]
+    pd.DataFrame({"text": texts}).to_csv("texts.csv", index=False)
     yield
     plt.close("all")
 

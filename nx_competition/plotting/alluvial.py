@@ -65,7 +65,10 @@ def draw_history(
 
     Examples
     --------
-    >>> ax = draw_history(track([nx.complete_graph(20), nx.barbell_graph(10, 0)], seed=0))
+    >>> import networkx as nx
+    >>> import nx_competition as nxc
+    >>> history = nxc.track([nx.complete_graph(20), nx.barbell_graph(10, 0)], seed=0)
+    >>> ax = nxc.draw_history(history)
     """
     if not isinstance(history, History):
         raise TypeError(

@@ -66,8 +66,10 @@ def draw(
 
     Examples
     --------
+    >>> import networkx as nx
+    >>> import nx_competition as nxc
     >>> G = nx.karate_club_graph()
-    >>> ax = draw(G, compete(G, seed=0))
+    >>> ax = nxc.draw(G, nxc.compete(G, seed=0))
     """
     scene = Scene.of(G, result, names, colors)
     mapped = len(scene.graph) > max_nodes and pos is None
