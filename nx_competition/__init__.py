@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .plotting import draw_history as draw_history
     from .plotting import draw_unfoldings as draw_unfoldings
     from .tracking import History as History
-    from .tracking import track as track
+    from .tracking.tracker import track as track
 
 _HOMES = {
     "ClusterMetric": "cluster",

@@ -18,6 +18,7 @@ from support import accuracy, nested, planted
 import nx_competition as nxc
 from nx_competition.cli import main
 from nx_competition.cli.waiting import clock
+from nx_competition.io import read_known
 
 TRIANGLES = "source,target\na,b\nb,c\nc,a\nc,d\nd,e\ne,f\nf,d\n"
 
@@ -277,6 +278,8 @@ def test_edges_with_dates_give_a_history_its_table_and_its_picture(run):
     assert table["2024-03-03"].tolist() == [0] * 40 + [1] * 20
     assert accuracy(np.arange(60) // 20, table["2024-03-05"]) == 1
     assert ">2024-03-05" in Path("out.svg").read_text("utf-8")
+    last = read_known("out.csv", range(60), earlier=True)  # This is how --initial reads it.
+    assert last == table["2024-03-05"].astype(str).to_dict()
     quiet = run("detect calls.csv --time day -q -o -")
     assert (quiet.err, len(quiet.out.splitlines())) == ("", 1 + 6 * 60)
 

@@ -35,7 +35,8 @@ def read_known(
     The file has a node and its label in each row, or is a result in any format that is written.
     `column` is the heading of the labels, if it is not to be found. `ids` gives a second name to
     each node, by which the file may know it. With `earlier`, the labels are for ``initial=``:
-    they are a result's communities, and nodes that have gone are passed over.
+    they are a result's communities, and nodes that have gone are passed over. From a history,
+    each node has its last community.
     """
     source = Source.at(path, encoding=encoding)
     by_name = {str(id_): node for node, id_ in (ids or {}).items()}
@@ -48,6 +49,7 @@ def read_known(
     labels = grid.texts(labelled)
     if unknown := sum(label in NO_VALUE for label in labels):
         source.caution(f"Took NA and its like as no label, in {counted(unknown, 'row')}.")
+    is_history = earlier and "time" in (grid.header or ())
     known: dict[Hashable, str] = {}
     for row, (name, label) in enumerate(zip(names, labels, strict=True)):
         if not label or label in NO_VALUE or (earlier and name not in by_name):
@@ -57,7 +59,9 @@ def read_known(
             remedy = f"Did you mean {close[0]!r}?" if close else "Correct or remove the row."
             raise grid.error(f"the graph has no node {name!r}. {remedy}", row)
         label = label[1:] if label.startswith(("'=", "'+", "'-", "'@")) else label
-        if (first := known.setdefault(by_name[name], label)) != label:
+        if is_history:  # Its rows are in time order.
+            known[by_name[name]] = label
+        elif (first := known.setdefault(by_name[name], label)) != label:
             raise grid.error(f"{name!r} already has the label {first!r}. Keep one.", row)
     if not known:
         raise source.error("labels no node of the graph. Write a node and its label in each row.")

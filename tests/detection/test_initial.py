@@ -77,6 +77,15 @@ def test_a_real_change_is_followed(change, method):
     assert accuracy(truth, result.labels) == 1
 
 
+@pytest.mark.xfail(
+    strict=True, reason="No union is proposed at the resolution that the halves fit."
+)
+def test_the_halves_of_a_component_merge():
+    G = nx.disjoint_union_all([nx.complete_graph(size) for size in (18, 12, 6)])
+    earlier = [range(8), range(8, 18), range(18, 30), range(30, 36)]
+    assert len(nxc.compete(G, initial=earlier, seed=0).communities) == 3
+
+
 def test_a_community_that_falls_apart_is_returned_in_its_pieces():
     G = nx.disjoint_union_all([nx.complete_graph(5)] * 3)
     found = nxc.edge_domination_communities(G, initial=[range(10), range(10, 15)], seed=0)
