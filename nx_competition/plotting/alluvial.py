@@ -65,7 +65,10 @@ def draw_history(
 
     Examples
     --------
-    >>> ax = draw_history(track([nx.complete_graph(20), nx.barbell_graph(10, 0)], seed=0))
+    >>> import networkx as nx
+    >>> import nx_competition as nxc
+    >>> history = nxc.track([nx.complete_graph(20), nx.barbell_graph(10, 0)], seed=0)
+    >>> ax = nxc.draw_history(history)
     """
     if not isinstance(history, History):
         raise TypeError(
@@ -184,7 +187,7 @@ def _number_blocks(
 def _add_legend(
     ax: Axes, flows: _Flows, titles: dict[int, Any], palette: np.ndarray, size: np.ndarray
 ) -> float:
-    """List the lanes from the top down, as far as they fit. Return the points taken at the right."""
+    """List the lanes from the top down, as far as they fit. Return the width in points."""
     texts = [shorten(titles.get(number, number)) for number in flows.numbers.tolist()] + ["others"]
     peaks = flows.sizes.max(axis=0).astype(int)
     points = 7 if size[0] < key.NARROW else 9
