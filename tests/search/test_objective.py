@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.stats import poisson
+from scipy.stats import gmean, poisson
 from search.dense import KINDS, adjacency, blurred, case, cost, one_hot, random_labels
 from support import small_graphs
 
@@ -65,9 +65,9 @@ def test_with_self_loops_partitions_differ_in_modularity_as_in_networkx(kind):
 
 @pytest.mark.parametrize("heed", [1, 0.5, 0])
 @pytest.mark.parametrize("kind", ["weighted", "signed"])
-def test_a_weight_counts_as_the_log_of_one_plus_its_ratio_to_the_median(kind, heed):
+def test_a_weight_counts_as_the_log_of_one_plus_its_ratio_to_the_geometric_mean(kind, heed):
     A = adjacency(kind)[0] ** 3
-    logs = np.log1p(abs(A[A != 0]) / np.median(abs(A[A != 0])))
+    logs = np.log1p(abs(A[A != 0]) / gmean(abs(A[A != 0])))
     expected = np.sign(A[A != 0]) * (heed * logs / logs.mean() + 1 - heed)
     expected *= abs(expected).sum() / (expected**2).sum()
     actual = to_matrix(prepare(CompetitionGraph(A), heed=heed)).toarray()
@@ -135,6 +135,7 @@ def test_the_resolution_is_the_logarithmic_mean_of_the_two_densities(kind):
     inside = np.r_[edges[:-1] / chance[:-1], edges[:-1].sum() / chance[:-1].sum()]
     found = fit(graph.net, graph.truth)
     expected = (inside - found.background[0]) / np.log(inside / found.background[0])
+    expected = expected.clip(min=min(expected[-1], 1))  # A mixed group must not swallow the rest.
     np.testing.assert_allclose(np.r_[found.resolutions(), found.resolution], expected, rtol=1e-5)
 
 
