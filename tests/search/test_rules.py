@@ -152,3 +152,9 @@ def test_a_node_leaves_its_earlier_community_only_for_many_more_edges(new_ties, 
     G.add_edges_from((0, 40 + node) for node in range(new_ties))
     labels = nxc.compete(G, initial=earlier, seed=0).labels
     assert same_partition(labels, np.r_[moves, np.arange(1, 80) // 40])
+
+
+def test_a_small_graph_is_divided_at_valleys_that_its_few_edges_cannot_pay_for():
+    """Dividing at valleys, without which the hero's community takes a third of the cast."""
+    G = nx.les_miserables_graph()
+    assert np.mean([len(nxc.compete(G, seed=seed).communities[0]) for seed in range(10)]) < 23
