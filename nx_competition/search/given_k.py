@@ -32,7 +32,7 @@ def exactly(search: Search, found: Found, k: int) -> Fit:
     start = tree.rung(len(tree.rungs) - 1)
     labels = labels_after(merges(start.groups, k).pairs, start.count)
     merged = fit(start.groups, labels)._replace(labels=labels[start.labels])
-    return _settle(search, search.seen("merge", merged))
+    return _settle(search, search.seen("merge", merged), found.answer.evidence > 0)
 
 
 def _has_enough(found: Fit, k: int) -> bool:
@@ -45,14 +45,17 @@ def _bordering(found: Fit) -> int:
     return int(np.count_nonzero(found.groups.rows.ends > found.groups.rows.starts))
 
 
-def _settle(search: Search, found: Fit) -> Fit:
-    """Settle the borders, and leave no group empty."""
+def _settle(search: Search, found: Fit, supported: bool) -> Fit:
+    """Settle the borders, and leave no group empty.
+
+    Unless some partition is `supported`, flows would give nearly all nodes to the largest class.
+    """
     evidence = -np.inf
-    if found.count > 1 and search.may_be_faint(found):
+    if supported and found.count > 1 and search.may_be_faint(found):
         flows = flow_contest(search.net, found, search.next_seed(), resize=False)
         labels, evidence = flows.leaders(), flows.evidence
-    if evidence <= 0:  # Flows that find nothing give nearly all nodes to the largest class.
-        labels, evidence = found.labels.copy(), -np.inf
+    else:
+        labels = found.labels.copy()
         move_nodes(search.net, labels, found.resolutions(), search.next_seed())
     kept = keeping_groups(found.labels, labels)
     settled = fit(search.net, kept)

@@ -185,17 +185,15 @@ class Search:
             halves = self.diffuse(best)
         return best, halves.gaps, local
 
-    def divide(self, best: Fit) -> tuple[Fit, np.ndarray]:
-        """Divide groups at their valleys, which a few edges cannot pay for. Return gaps too."""
+    def divide(self, best: Fit) -> Fit:
+        """Divide groups at their valleys, which a few edges cannot pay for."""
         inner = interior(self.net, best.labels)
         parts = fit(self.net, maximize(inner, singletons(inner.size), 1.0, self.next_seed()))
-        gaps = self.diffuse(best).gaps
-        labels = divide(best, gaps, parts, self.diffuse(parts).gaps)
+        labels = divide(best, self.diffuse(best).gaps, parts, self.diffuse(parts).gaps)
         divided = fit(self.net, labels)
-        if divided.count == best.count:
-            return best, gaps
-        divided = self.settle(self.seen("split", divided))
-        return divided, self.diffuse(divided).gaps
+        if divided.count == best.count or divided.evidence <= 0:
+            return best
+        return self.seen("split", divided)
 
     def finish(self, best: Fit) -> Found | None:
         """Go on from the first round. Return None if no partition has evidence."""
@@ -207,9 +205,8 @@ class Search:
             return Found(best, best)
         if self.thorough and not self.may_be_faint(best):
             best, gaps, local = self.halve(best, local)
-        elif self.thorough and local:
-            best, gaps = self.divide(best)
         else:
+            best = self.divide(best) if self.thorough and local else best
             gaps = self.diffuse(best).gaps
         joined = join(best, gaps, self.next_seed(), local)
         if joined.count == best.count:

@@ -75,7 +75,8 @@ def _nearby(search: Search, found: Fit) -> tuple[np.ndarray, list[Fit]]:
     else:
         finer = search.split(found, halves)
     tree = Tree(found, search.next_seed())
-    coarser = tree.rung(1) if tree.climb(found.resolution) else found
+    joins = tree.climb(found.resolution) or tree.climb(min(found.resolution, 1.0))
+    coarser = tree.rung(1) if joins else found
     return halves.gaps, [rival for rival in (finer, coarser) if rival is not found]
 
 

@@ -91,7 +91,7 @@ def _firmness(found: Fit, cohesion: np.ndarray, background: float) -> np.ndarray
 
 
 def surplus(found: Fit, resolution: float) -> np.ndarray:
-    """Return each group's term of modularity, times 2m."""
+    """Return each group's term of modularity, times 2m. A lack of foes is no reason to join."""
     inside, expected = found.groups.inside, found.expected
-    negative = (inside[:, 1:] - expected[:, 1:]).sum(axis=1)
+    negative = (inside[:, 1:] - expected[:, 1:]).clip(min=0).sum(axis=1)
     return inside[:, 0] - resolution * expected[:, 0] - negative

@@ -77,9 +77,6 @@ def test_a_real_change_is_followed(change, method):
     assert accuracy(truth, result.labels) == 1
 
 
-@pytest.mark.xfail(
-    strict=True, reason="No union is proposed at the resolution that the halves fit."
-)
 def test_the_halves_of_a_component_merge():
     G = nx.disjoint_union_all([nx.complete_graph(size) for size in (18, 12, 6)])
     earlier = [range(8), range(8, 18), range(18, 30), range(30, 36)]
