@@ -37,7 +37,8 @@ import nx_competition as nxc
 TARGETS = {
     "clear": [
         ("PLM", "edge", 2), ("PLM", "fast", 4), ("PLM", "particle", 1), ("Leiden", "edge", 2),
-        ("libreville", "edge", 1), ("Leiden", "k=10", 2), ("PLM from NetworkX", "edge from NetworkX", 4),
+        ("libreville", "edge", 1), ("Leiden", "k=10", 2),
+        ("PLM from NetworkX", "edge from NetworkX", 4),
     ],
     "doubtful": [("Leiden", "edge", 1), ("PLM", "fast", 2)],
     "labelled": [("NetworkX's Louvain", "the backend", 20)],

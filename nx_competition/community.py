@@ -264,7 +264,7 @@ def _dispatch(
 def _with_options_of(
     model: Callable[Concatenate[Any, Options], Result],
 ) -> Callable[[Callable[..., Communities]], Callable[Concatenate[Any, Options], Communities]]:
-    """Show the parameters of `model`, but for `method`, as those of a function that passes them on."""
+    """Give a function that passes its options on the parameters of `model`, less `method`."""
 
     def decorate(function: Any) -> Any:
         named = [p for name, p in signature(model).parameters.items() if name != "method"]

@@ -81,9 +81,11 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 def repeat(_: Any, number: Any) -> Any:
     """Return a float in every lane."""
     lanes = _Lanes(number)
-    return lanes(number), lambda context, builder, _, x: _spread(
-        context, builder, *x, number, lanes
-    )
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _spread(context, builder, values[0], number, lanes)
+
+    return lanes(number), generate
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:

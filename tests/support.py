@@ -75,7 +75,7 @@ def simple(u, v, n):
 
 
 def block_model(truth, affinity, degree, seed=0, activity=None):
-    """A matrix in which a pair's chance of an edge follows `affinity`, and each end's `activity`."""
+    """A matrix in which the chance of an edge follows `affinity`, and each end's `activity`."""
     rng, n = np.random.default_rng(seed), len(truth)
     chances = None if activity is None else activity / activity.sum()
     u, v = rng.choice(n, (2, int(2 * n * degree * affinity.max() / affinity.mean())), p=chances)

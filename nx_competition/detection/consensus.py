@@ -6,9 +6,9 @@ import numpy as np
 
 from ..graph import CompetitionGraph
 from ..search.connect import connected
+from ..search.evidence import fit
 from ..search.given_k import keeping_groups
 from ..search.network import compact
-from ..search.evidence import fit
 from ..search.prepare import prepare
 from ..threads import limited_to, thread_count
 from .plan import NONE, Plan

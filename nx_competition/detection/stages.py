@@ -16,7 +16,7 @@ CONTESTS = {
 }
 DUELS = {
     "edge_domination": "Two classes of flow compete inside each community, to see if it has parts.",
-    "particle_competition": "Two teams of particles compete in each community, to see if it has parts.",
+    "particle_competition": "Two teams of particles compete in each community, to find its parts.",
 }
 # For each step of the search: the stage that it belongs to, and what it did.
 STEPS = {

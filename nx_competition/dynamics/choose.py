@@ -63,6 +63,7 @@ def choose_particles(
 
     Examples
     --------
+    >>> import networkx as nx
     >>> G = nx.planted_partition_graph(4, 32, 0.4, 0.04, seed=0)
     >>> choose_particles(G, range(2, 7), seed=0).best
     4

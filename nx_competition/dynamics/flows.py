@@ -77,6 +77,7 @@ def simulate_edge_domination(
 
     Examples
     --------
+    >>> import networkx as nx
     >>> run = simulate_edge_domination(nx.barbell_graph(5, 0), 2, seed=0)
     >>> run.communities
     [{0, 1, 2, 3, 4}, {5, 6, 7, 8, 9}]

@@ -84,6 +84,7 @@ def simulate_particles(
 
     Examples
     --------
+    >>> import networkx as nx
     >>> run = simulate_particles(nx.barbell_graph(5, 0), 2, seed=0)
     >>> run.communities
     [{0, 1, 2, 3, 4}, {5, 6, 7, 8, 9}]

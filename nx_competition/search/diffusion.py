@@ -16,7 +16,7 @@ F = np.float32
 class Diffusion(NamedTuple):
     gaps: np.ndarray  # For each group: near 1 if it is well knit, and near 0 if it is easy to cut.
     sides: np.ndarray  # For each node: which half of its group it lies in.
-    inside: np.ndarray  # (2 × groups, layers): the weight of the arcs within each half
+    inside: np.ndarray  # (halves, layers): the weight of the arcs within each half
 
 
 class _Work(NamedTuple):
@@ -98,7 +98,7 @@ def _measure(members: Members, work: _Work, found: Diffusion, g: Any) -> None:
             uncut = weight_of(inner, e) * F((level > mean) == side)
             net_weight += uncut
             weight += abs(uncut)
-        roughness += squares
+        roughness += float(squares)
         variation += degrees[p] * np.float64(levels[p] - mean) ** 2
         found.sides[members.order[p]] = side
         found.inside[2 * g + side, 0] += (weight + net_weight) / 2

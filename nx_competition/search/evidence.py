@@ -29,7 +29,7 @@ class Fit(NamedTuple):
     cost: float
 
     @property
-    def count(self) -> int:
+    def count(self) -> int:  # type: ignore[override]
         return len(self.expected)
 
     def resolutions(self) -> np.ndarray:

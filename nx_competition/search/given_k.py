@@ -38,7 +38,7 @@ def exactly(search: Search, found: Found, k: int) -> Fit:
 def _has_enough(found: Fit, k: int) -> bool:
     """Say whether there are `k` groups that are not negligible beside the largest."""
     volume = found.groups.volume
-    return np.count_nonzero(volume >= TOLERANCE * volume.max()) >= k
+    return int(np.count_nonzero(volume >= TOLERANCE * volume.max())) >= k
 
 
 def _bordering(found: Fit) -> int:

@@ -180,7 +180,8 @@ class Search:
             local = local or self.is_local(finer)
             # Any patch has evidence if borders are local. Else halving ends at the finest level.
             deeper = finer.evidence > best.evidence or shrunk.mean() > 0.5
-            halving = gains(finer, best) or (deeper and not local)
+            pays = gains(finer, best) or (deeper and not local)
+            halving = pays and finer.count > best.count
             best = finer
             halves = self.diffuse(best)
         return best, halves.gaps, local
@@ -215,5 +216,9 @@ class Search:
 
 
 def gains(found: Fit, best: Fit) -> bool:
-    """Say whether `found` is enough of an improvement to go on."""
-    return found.evidence > best.evidence + TOLERANCE * abs(best.evidence)
+    """Say whether `found` is enough of an improvement to go on.
+
+    A gain of less than the cost of naming one node is within the noise of the evidence.
+    """
+    noise = np.log(len(best.labels)) if best.evidence > 0 else 0.0
+    return found.evidence > best.evidence + max(TOLERANCE * abs(best.evidence), noise)

@@ -68,7 +68,7 @@ def move_nodes(
 
 @inline
 def _key(gain: Any, c: Any) -> Any:
-    """Return an integer that sorts positive gains, then classes, so that no branch picks the best."""
+    """Return an integer that sorts positive gains, then classes. Its maximum needs no branch."""
     return np.int64(F(gain).view(np.int32)) << 32 | np.uint32(np.uint32(c) * np.uint32(ODD))
 
 
@@ -110,7 +110,7 @@ def _best_class(rows: Rows, state: _State, tally: Tally, i: Any, run: Any, signe
     pressure, form, own = state.pressure, state.form, state.labels[i]
     count, rivals, loyal = _listen(rows, state.labels, tally, i, run)
 
-    # The expected weight to a class is first × its first mass + last × its last mass.
+    # The expected weight to a class is `first` times its first mass plus `last` times its last.
     two = len(form) > 1
     first, last = F(state.mass[i, 0]) * form[0, 0], F(0)
     stay = loyal

@@ -38,7 +38,7 @@ def modularity_form(form: np.ndarray, resolution: float) -> np.ndarray:
 
 
 @inline
-def expected_between(form: np.ndarray, layer: Any, first: np.ndarray, second: np.ndarray) -> Any:
+def expected_between(form: np.ndarray, layer: Any, first: Any, second: Any) -> Any:
     """Return the weight that chance puts between two groups with these masses."""
     expected = 0.0
     for a in range(form.shape[1]):

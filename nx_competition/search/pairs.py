@@ -13,7 +13,7 @@ ONE_BY_ONE = 32  # With more groups than this, an eighth of those to spare merge
 
 
 class Merges(NamedTuple):
-    """Group `pairs[t, 0]` joins `pairs[t, 1]` at step t, and `scores[t]` says how fitting that is."""
+    """Group `pairs[t, 0]` joins `pairs[t, 1]` at step t, and `scores[t]` says how well they fit."""
 
     pairs: np.ndarray
     scores: np.ndarray

@@ -120,10 +120,10 @@ def _network(
         boost = np.divide(total, paired, out=np.ones(len(total)), where=paired > 0)
         form *= boost[:, None, None]
         unpaired *= boost
-    linked = np.count_nonzero(lengths)
+    linked = int(np.count_nonzero(lengths))
     pairs = linked * (linked - 1)
     if side is not None:
-        first = np.count_nonzero(lengths[side])
+        first = int(np.count_nonzero(lengths[side]))
         pairs = 2 * first * (linked - first)
     members, inside = np.ones((n, 1)), np.zeros((n, len(total)))
     longest, unit = int(lengths.max(initial=0)), unit or _unit(rows, total, pairs)

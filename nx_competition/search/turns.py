@@ -17,7 +17,7 @@ from .network import Network
 class Turns(NamedTuple):
     """Nodes are dealt in runs. Each block of `count` consecutive runs gives one to each turn."""
 
-    count: int
+    count: int  # type: ignore[assignment]  # It hides a tuple's method, which nothing calls.
     run: int  # A run has 2 to this power consecutive nodes.
     parts: int  # A turn is shared out as this many tasks.
     blocks: int  # Each task has this many blocks.

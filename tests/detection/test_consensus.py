@@ -1,10 +1,8 @@
-import os
-from importlib import import_module
-
 import joblib
 import networkx as nx
 import numpy as np
 import pytest
+from optional import needs
 from sklearn.metrics import adjusted_mutual_info_score as ami
 from support import large_planted
 
@@ -40,8 +38,7 @@ def test_workers_change_nothing(backend):
 
 
 def test_a_dask_cluster_changes_nothing():
-    load = import_module if "dask" in os.environ.get("NXC_REQUIRE", "") else pytest.importorskip
-    distributed = load("distributed")
+    distributed = needs("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 1}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         with joblib.parallel_config("dask"):

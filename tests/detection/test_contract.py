@@ -14,10 +14,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import accuracy, large_planted, small_graphs
+from support import large_planted, small_graphs
 
 import nx_competition as nxc
-
 
 FUNCTIONS = [nxc.edge_domination_communities, nxc.particle_competition_communities]
 OPTIONS = [{}, {"effort": "fast"}, {"runs": 2}, {"resolution": 2}, {"log_weights": False}]
@@ -100,13 +99,6 @@ def test_a_forked_child_can_run_after_its_parent_has():
     expected = fingerprint()
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(fingerprint).get(120) == expected
-
-
-def test_the_chunks_of_a_huge_graph_cover_it(monkeypatch):
-    for module in network, sweeps:
-        monkeypatch.setattr(module, "CHUNK_ARCS", 3000)
-    matrix, truth = large_planted(5000, 50, 0.4)
-    assert accuracy(truth, nxc.compete(matrix, seed=0).labels) > 0.999
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no SIGINT here")

@@ -6,7 +6,20 @@ import networkx as nx
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_mutual_info_score as ami
-from support import accuracy, girvan_newman, karate, large_planted, planted
+from sklearn.metrics import adjusted_rand_score as ari
+from support import (
+    accuracy,
+    airline,
+    blobs,
+    faint,
+    girvan_newman,
+    karate,
+    large_planted,
+    market,
+    planted,
+    ring_of_hubs,
+    users_and_items,
+)
 
 import nx_competition as nxc
 
@@ -85,8 +98,9 @@ def test_log_normal_weights(find, sigma, k):
     assert accuracy(truth, find(G, k)) >= 0.99
 
 
-def test_weights_that_show_other_groups_than_the_edges_do_are_heeded(find):
-    G, _ = planted([60] * 4, 0.4, 0.02)
+@pytest.mark.parametrize("seed", range(5))
+def test_weights_that_show_other_groups_than_the_edges_do_are_heeded(find, seed):
+    G, _ = planted([60] * 4, 0.4, 0.02, seed)
     nx.set_edge_attributes(G, {(u, v): 100 if u % 2 == v % 2 else 1 for u, v in G.edges}, "weight")
     assert accuracy(np.arange(240) % 2, find(G, 2)) > 0.99
 
@@ -100,8 +114,9 @@ def test_weights_decide_where_to_cut_a_strip(find):
 
 
 @pytest.mark.parametrize("bridge", [False, True])
-def test_a_dense_group_does_not_hide_fainter_ones(find, bridge):
-    G, truth = planted([50] * 4, 0.25, 0.03)
+@pytest.mark.parametrize("seed", range(5))
+def test_a_dense_group_does_not_hide_fainter_ones(find, bridge, seed):
+    G, truth = planted([50] * 4, 0.25, 0.03, seed)
     G = nx.disjoint_union(G, nx.complete_graph(60))
     G.add_edges_from([(0, 259)] * bridge)
     assert accuracy(np.r_[truth, [4] * 60], find(G)) > 0.99
@@ -114,8 +129,8 @@ def test_a_clique_less_an_edge_and_a_biclique_are_one_group(find, size):
 
 
 def test_fast_does_not_shatter_sparse_groups(find):
-    G, truth = planted([1000, 1000], 0.006, 0.0008)
-    assert accuracy(truth, find(G, effort="fast")) > 0.9
+    cases = [faint(2000, 2, 0.1, 8, seed) for seed in range(10)]
+    assert np.mean([accuracy(truth, find(G, effort="fast")) for G, truth in cases]) > 0.9
 
 
 @pytest.mark.parametrize(("edge", "least"), [((0, 1), 1), ((0, 127), 126 / 128)])
@@ -142,8 +157,8 @@ def test_small_components_neither_hide_communities_nor_use_up_k(find, k):
 
 
 def test_faint_communities_are_found_on_the_threaded_path(find):
-    matrix, truth = large_planted(6000, 50, 0.65)
-    assert ami(truth, find(matrix)) > 0.93
+    cases = [large_planted(6000, 50, 0.65, seed) for seed in range(3)]
+    assert np.mean([ami(truth, find(matrix)) for matrix, truth in cases]) > 0.93
 
 
 def test_the_resolution_can_be_set(find):
@@ -157,3 +172,65 @@ def test_resolution_1_is_as_modular_as_louvain():
     G = nx.powerlaw_cluster_graph(1000, 4, 0.5, seed=0)
     louvain = nx.community.modularity(G, nx.community.louvain_communities(G, seed=0))
     assert nxc.compete(G, resolution=1, seed=0).modularity > louvain - 0.01
+
+
+ten_seeds = pytest.mark.parametrize("seed", range(10))
+five_blobs = cache(partial(blobs, [1500, 900, 400, 150, 50], 20))
+
+
+@ten_seeds
+@pytest.mark.parametrize("k", [None, 5])
+def test_the_neighbor_graph_of_five_blobs_gives_those_five(find, k, seed):
+    matrix, truth = five_blobs(seed)
+    assert accuracy(truth, find(matrix, k, seed)) == 1
+
+
+def test_les_miserables_is_seldom_merged(find):
+    G = nx.les_miserables_graph()
+    largest = np.array([np.bincount(find(G, seed=seed)).max() for seed in range(100)])
+    assert (largest <= 31).sum() >= 90
+    assert largest.max() <= 44
+
+
+@ten_seeds
+def test_a_ring_of_hubs_gives_each_hub_its_leaves(find, seed):
+    G, truth = ring_of_hubs(20, 50)
+    assert accuracy(truth, find(G, seed=seed)) == 1
+
+
+@ten_seeds
+def test_hubs_cause_no_collapse(find, seed):
+    matrix, _ = airline(seed)
+    G, labels = nx.Graph(matrix), find(matrix, seed=seed)
+    ours = nx.community.modularity(G, nx.utils.groups(dict(enumerate(labels))).values())
+    assert ours > nx.community.modularity(G, nx.community.louvain_communities(G, seed=0)) / 2
+
+
+@ten_seeds
+def test_the_order_of_the_nodes_does_not_affect_accuracy(find, seed):
+    matrix, truth = users_and_items(5000, 20, 60_000, 0.66, seed)
+    order = np.random.default_rng(seed).permutation(len(truth))
+    in_order = ari(truth, find(matrix, seed=seed))
+    shuffled = ari(truth[order], find(matrix[order][:, order], seed=seed))
+    assert in_order > 0.55
+    assert in_order == pytest.approx(shuffled, abs=0.03)
+
+
+def test_the_number_of_sectors_in_a_market_is_steady(find):
+    matrix, _ = market()
+    assert {find(matrix, seed=seed).max() + 1 for seed in range(10)} <= {7, 8, 9}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("groups", "outside", "degree"), [(2, 0.29, 6), (4, 0.16, 6)])
+def test_a_few_large_faint_groups_are_found(find, groups, outside, degree, seed):
+    matrix, truth = faint(6000, groups, outside, degree, seed)
+    assert ami(truth, find(matrix, seed=seed)) > 0.3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_blocks_that_are_not_correlated_stay_apart(find, seed):
+    rng, truth = np.random.default_rng(seed), np.arange(32) % 4
+    factors = rng.normal(size=(2, 300))
+    series = np.r_[factors, -factors][truth] + rng.normal(size=(32, 300))
+    assert accuracy(truth, find(np.corrcoef(series))) == 1

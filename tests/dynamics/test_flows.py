@@ -160,7 +160,7 @@ def test_bad_populations_are_refused(start, message):
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="reads x86 assembly")
 def test_the_kernel_multiplies_whole_vectors():
-    kernel = numba.njit(flows._cross.py_func)  # cached code cannot be inspected
+    kernel = numba.njit(flows._cross)  # cached code cannot be inspected
     edges = np.zeros(1, np.int32), np.ones(1, np.int32), np.ones(1)
     kernel(edges, (np.zeros((1, 8)), np.zeros((2, 2, 8))), 0.5, 8, 8)
     (assembly,) = kernel.inspect_asm().values()
