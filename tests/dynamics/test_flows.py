@@ -162,7 +162,7 @@ def test_bad_populations_are_refused(start, message):
 def test_the_kernel_multiplies_whole_vectors():
     kernel = numba.njit(flows._cross)  # cached code cannot be inspected
     edges = np.zeros(1, np.int32), np.ones(1, np.int32), np.ones(1)
-    kernel(edges, (np.zeros((1, 8)), np.zeros((2, 2, 8))), 0.5, 8, 8)
+    kernel(edges, (np.zeros((1, 8)), np.zeros((2, 2, 8)), np.zeros(8), np.zeros(8)), 0.5, 8, 8)
     (assembly,) = kernel.inspect_asm().values()
     (llvm,) = kernel.inspect_llvm().values()
     assert re.search(r"\bv?mulpd\b", assembly)
