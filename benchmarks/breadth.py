@@ -69,7 +69,11 @@ def detection(matrix, G):
         partial(modularity, backend="competition"),
         modularity,
     )
+    call = partial(nx.community.louvain_communities, G, seed=0)
+    yield "`louvain_communities`, backend", "NetworkX", partial(call, backend="competition"), call
     parts = {
+        "`levels`": lambda result: result.levels,
+        "`summary()`": lambda result: result.summary(),
         "`membership`": lambda result: result.membership,
         "`overlapping()`": lambda result: result.overlapping(),
         "`edge_owners`, all": lambda result: dict(result.edge_owners.items()),
@@ -82,10 +86,42 @@ def detection(matrix, G):
         yield f"a run and {name}", "the run", lambda part=part: part(run(converted)), alone
 
 
+def kinds(matrix, G):
+    """Each kind of graph and each constraint, beside a plain run on as many edges."""
+    n, rng = len(G), np.random.default_rng(0)
+    u, v = matrix.nonzero()
+    u, v = u[u < v], v[u < v]
+    from_edges = partial(nxc.CompetitionGraph.from_edges, range(n))
+    forward, across = rng.random(len(u)) < 0.5, u * K // n != v * K // n
+    side = np.arange(n) % 2 == 0
+    graphs = {
+        "weighted": from_edges(u, v, rng.lognormal(size=len(u))),
+        "directed": from_edges(np.where(forward, u, v), np.where(forward, v, u), directed=True),
+        "two-mode": from_edges(u & ~1, v | 1, side=side),
+        "signed": from_edges(u, v, np.where(across, -1.0, 1.0)),
+    }
+    graph, run = from_edges(u, v), partial(nxc.compete, seed=0)
+    plain = partial(run, graph)
+    for name, other in graphs.items():
+        yield f"a {name} graph", "a plain run", partial(run, other), plain
+    options = {"initial": plain(), "min_size": n // 5, "max_size": n // 20}
+    for name, value in options.items():
+        yield f"`{name}`", "a plain run", partial(run, graph, **{name: value}), plain
+    kept = rng.random((10, len(u))) < 0.7
+    snapshots = [from_edges(u[row], v[row]) for row in kept]
+    separate = lambda: [run(snapshot) for snapshot in snapshots]  # noqa: E731
+    yield (
+        "`track`, 10 snapshots",
+        "10 runs",
+        partial(nxc.track, snapshots, seed=0),
+        separate,
+    )
+
+
 def dynamics(matrix, G):
     graph = nxc.CompetitionGraph(G)
     flows = partial(nxc.simulate_edge_domination, graph, K, steps=20, seed=0)
-    for order in range(1, 5):
+    for order in 1, 4:
         yield (
             f"20 flow steps and eq. 6 at order {order}",
             "the steps",
@@ -186,7 +222,7 @@ def main():
     for size, n in SIZES.items():
         matrix, G = social_graph(n)
         with tempfile.TemporaryDirectory() as folder:
-            for group in detection, dynamics, partial(files, folder=Path(folder)):
+            for group in detection, kinds, dynamics, partial(files, folder=Path(folder)):
                 for feature, baseline, *calls in group(matrix, G):
                     timed = {i: lambda seed, call=call: call() for i, call in enumerate(calls)}
                     ours, theirs = seconds(timed, repeats=4 if n < 1000 else 2).values()
