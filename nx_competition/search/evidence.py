@@ -89,7 +89,7 @@ def common_cost(nodes: Any, count: Any) -> Any:
 
 @inline
 def background_rate(between: Any, chance: Any, unit: Any) -> Any:
-    """Return ω_out. Half an edge is added to the weight `between` groups, to keep it above 0."""
+    """Return ω_out. Half an arc is added to the weight `between` groups, to keep it above 0."""
     return (max(between, 0.0) + min(1 / unit, chance) / 2) / chance if chance > 0 else 1.0
 
 

@@ -87,7 +87,7 @@ class Tree:
 
 
 def merge(tree: Tree) -> Fit:
-    """Grow `tree`, and return its cut of two groups or more that has the most evidence.
+    """Grow `tree`, and return its rung of two groups or more that has the most evidence.
 
     Evidence can fall before it rises, while a large sparse community is still in pieces. So the
     tree is grown to the top, unless a partition beyond doubt has been found and every group of the
@@ -101,9 +101,45 @@ def merge(tree: Tree) -> Fit:
             if not (_evidence(top, below) > parts + 1e-6 * abs(parts)).any():
                 break
     height = max(range(len(tree.rungs)), key=lambda h: tree.rungs[h].evidence)
-    best = tree.rung(height)
-    labels = tree.cut(_evidence(rung, best) for rung in tree.rungs)
-    return best if compact(labels) == best.count else better(best, tree.partition(labels))
+    return _set_apart(tree, tree.rung(height))
+
+
+def _set_apart(tree: Tree, best: Fit) -> Fit:
+    """Take out of its group each leaf that is better off alone.
+
+    A large sparse group forms at so low a resolution that it can take in a small dense one.
+    """
+    leaves, groups = tree.leaves.groups, best.groups
+    parents = np.empty(leaves.size, np.uint32)
+    parents[tree.leaves.labels] = best.labels
+    ties = np.zeros_like(leaves.inside)
+    _ties_to_own_group(leaves.rows, parents, ties)
+    rest = leaves._replace(
+        members=groups.members[parents] - leaves.members,
+        inside=np.maximum(groups.inside[parents] - leaves.inside - 2 * ties, 0),
+        mass=np.maximum(groups.mass[parents] - leaves.mass, 0),
+        unpaired=groups.unpaired[parents] - leaves.unpaired,
+    )
+    of_rest = evidence_by_group(rest, chance_inside(rest) * best.background, best)
+    apart = _evidence(tree.leaves, best) + of_rest > _evidence(best, best)[parents]
+    apart &= rest.members[:, 0] > 0
+    if not apart.any():
+        return best
+    labels = np.where(apart, best.count + singletons(leaves.size), parents)
+    return better(best, tree.partition(labels))
+
+
+@kernel
+def _ties_to_own_group(rows: Rows, labels: np.ndarray, ties: np.ndarray) -> None:
+    """Set each node's weight, in each layer, to the other nodes of its group."""
+    for i in range(len(labels)):
+        net_weight = weight = np.float32(0)
+        for e in range(U(rows.starts[i]), U(rows.ends[i])):
+            inner = weight_of(rows, e) * np.float32(labels[rows.heads[e]] == labels[i])
+            net_weight += inner
+            weight += abs(inner)
+        ties[i, 0] = (weight + net_weight) / 2
+        ties[i, ties.shape[1] - 1] += (weight - net_weight) / 2
 
 
 def _evidence(rung: Fit, reference: Fit) -> np.ndarray:

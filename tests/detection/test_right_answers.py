@@ -234,3 +234,9 @@ def test_blocks_that_are_not_correlated_stay_apart(find, seed):
     factors = rng.normal(size=(2, 300))
     series = np.r_[factors, -factors][truth] + rng.normal(size=(32, 300))
     assert accuracy(truth, find(np.corrcoef(series))) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_small_cliques_are_not_swallowed_by_large_sparse_groups(seed):
+    G, truth = planted([400] * 2 + [8] * 20, [0.03] * 2 + [0.9] * 20, 0.002, seed)
+    assert accuracy(truth, nxc.compete(G, seed=seed).labels) > 0.99
