@@ -42,7 +42,7 @@ def measure(edges, weighted=False):
         gc.collect()
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         times, before = [], memory("VmRSS")
-        for seed in range(3 if edges < 2e7 else 1):
+        for seed in range(3):
             begun = time.perf_counter()
             labels = nxc.compete(matrix, seed=seed, **options).labels
             times.append(time.perf_counter() - begun)

@@ -136,21 +136,25 @@ class _Run:
         return self.search.seen(step, fit(self.search.net, separately(owners)))
 
     def afresh(self) -> Found | None:
-        """Search from nothing. Where the answer is in doubt, weights may only be blurring it."""
-        search, territories = self.search, self.territories()
-        best = search.first_round(territories)
+        """Search from nothing."""
+        return self.search.finish(self.first_round())
+
+    def first_round(self) -> Fit:
+        """Play the first round. Where it leaves doubt, weights may only be blurring the groups."""
+        search = self.search
+        best = search.first_round(self.territories())
         doubtful = self.graph.weighted and self.plan.log_weights and search.thorough
         while doubtful and self.heed > 0 and not search.is_clear(best):
             heeded, whole = search.net, prepare(self.graph, heed=self.heed - 0.5)
             search.net = without_isolates(whole)[0]
             found = search.first_round(self.territories("reweigh"))
-            if found.evidence <= max(best.evidence, 0) + TOLERANCE * heeded.size and (
-                best.evidence > 0 or self.heed == 0.5
-            ):
+            gained = found.evidence > max(best.evidence, 0) + TOLERANCE * heeded.size
+            may_yet_gain = best.evidence <= 0 and self.heed > 0.5
+            if not (gained or may_yet_gain):
                 search.net = heeded
                 break
             best, self.whole, self.heed = found, whole, self.heed - 0.5
-        return search.finish(best)
+        return best
 
     def unsupported(self) -> Found:
         """No partition has evidence, so return that of the highest modularity."""

@@ -73,16 +73,19 @@ def quotient(net: Network, labels: np.ndarray, count: int) -> Network:
 
 def summed(net: Network, labels: np.ndarray, count: int) -> Network:
     """Return the quotient as it would be if `net` had no arcs."""
-    nothing = np.zeros(count, np.uint32)
-    return net._replace(
-        rows=Rows(nothing, nothing, nothing[:0], np.empty(0, np.float32)),
-        arcs=0,
-        longest=0,
+    sums = net._replace(
         members=add_up(labels, net.members, count),
         inside=add_up(labels, net.inside, count),
         mass=add_up(labels, net.mass, count),
         unpaired=add_up(labels, net.unpaired, count),
     )
+    return without_arcs(sums)
+
+
+def without_arcs(net: Network) -> Network:
+    nothing = np.zeros(net.size, np.uint32)
+    rows = Rows(nothing, nothing, nothing[:0], np.empty(0, np.float32))
+    return net._replace(rows=rows, arcs=0, longest=0)
 
 
 @inline

@@ -9,7 +9,7 @@ import numpy as np
 from .constants import CLEAR, FLOW_SWEEPS, SWEEPS, TOLERANCE
 from .diffusion import Diffusion, diffuse
 from .duel import flow_duel
-from .evidence import Fit, better, fit
+from .evidence import Fit, better, chance_inside, fit
 from .flows import flow_contest
 from .groups import interior, summed
 from .locality import has_local_borders
@@ -148,15 +148,24 @@ class Search:
             best = self.seen("accept", found)
         return best
 
-    def split(self, found: Fit, halves: Diffusion) -> Fit:
-        """Split each group into its `halves`, if that adds evidence."""
+    def split(self, found: Fit, halves: Diffusion) -> tuple[Fit, float]:
+        """Split each group into its `halves` if that adds evidence, and settle the borders.
+
+        Also return the share of the nodes whose groups were split.
+        """
         parts = summed(self.net, 2 * found.labels + halves.sides, 2 * found.count)
         parts = parts._replace(inside=parts.inside + halves.inside)
         wanted = worth_splitting(found, parts, singletons(found.count).repeat(2))
         if not wanted.any():
-            return found
-        labels = 2 * found.labels + (halves.sides & wanted[found.labels])
-        return self.seen("split", fit(self.net, labels))
+            return found, 0.0
+        halved = found._replace(groups=parts, expected=chance_inside(parts))
+        resolutions = np.where(
+            wanted.repeat(2), halved.resolutions(), found.resolutions().repeat(2)
+        )
+        concerned = wanted[found.labels]
+        labels = 2 * found.labels + (halves.sides & concerned)
+        move_nodes(self.net, labels, resolutions, self.next_seed(), tolerance=0)
+        return self.seen("split", fit(self.net, labels)), concerned.mean()
 
     def is_local(self, found: Fit) -> bool:
         return has_local_borders(self.net, found, self.next_seed())
@@ -169,22 +178,6 @@ class Search:
             # Only the flows support it, and they may have settled on too many classes.
             return better(self.duels(best), self.duels(self.whole()))
         return self.duels(best)
-
-    def halve(self, best: Fit, local: bool) -> tuple[Fit, np.ndarray, bool]:
-        """Halve groups while that pays. Return them, their gaps, and whether borders are local."""
-        halves = self.diffuse(best)
-        halving = True
-        while halving and (finer := self.split(best, halves)) is not best:
-            shrunk = finer.groups.members[finer.labels] < best.groups.members[best.labels]
-            finer = self.move(finer)
-            local = local or self.is_local(finer)
-            # Any patch has evidence if borders are local. Else halving ends at the finest level.
-            deeper = finer.evidence > best.evidence or shrunk.mean() > 0.5
-            pays = gains(finer, best) or (deeper and not local)
-            halving = pays and finer.count > best.count
-            best = finer
-            halves = self.diffuse(best)
-        return best, halves.gaps, local
 
     def divide(self, best: Fit) -> Fit:
         """Divide groups at their valleys, which a few edges cannot pay for."""
@@ -204,12 +197,22 @@ class Search:
         local = self.is_local(best)
         if not (local or self.thorough):
             return Found(best, best)
-        if self.thorough and not self.may_be_faint(best):
-            best, gaps, local = self.halve(best, local)
-        else:
-            best = self.divide(best) if self.thorough and local else best
-            gaps = self.diffuse(best).gaps
-        joined = join(best, gaps, self.next_seed(), local)
+        halving = self.thorough and not self.may_be_faint(best)
+        if self.thorough and local and not halving:
+            best = self.divide(best)
+        halves = self.diffuse(best)
+        while halving:
+            finer, share = self.split(best, halves)
+            if not share:
+                break
+            local = local or self.is_local(finer)
+            # Any patch has evidence if borders are local. Else halving ends at the finest level.
+            deeper = not local and (finer.evidence > best.evidence or share > 0.5)
+            grew = share > TOLERANCE and finer.count > best.count
+            halving = grew and (deeper or gains(finer, best))
+            best = finer
+            halves = self.diffuse(best)
+        joined = join(best, halves.gaps, self.next_seed(), local)
         if joined.count == best.count:
             return Found(best, best)
         return Found(best, self.settle(self.seen("join", joined)))

@@ -45,7 +45,7 @@ def move_nodes(
     `resolution` is one number, or one for each class. A node that has an edge in its own class
     must gain more than its `loyalty` to leave, and one whose loyalty is infinite stays.
     """
-    count = int(labels.max()) + 1
+    count = len(resolution) if isinstance(resolution, np.ndarray) else int(labels.max()) + 1
     pressure = np.ascontiguousarray(add_up(labels, net.mass, count).T, F)
     if isinstance(resolution, np.ndarray):
         resolutions, form = resolution.astype(F), modularity_form(net.form, 1.0)
@@ -142,6 +142,14 @@ def _best_class(rows: Rows, state: _State, tally: Tally, i: Any, run: Any, signe
 
 
 @inline
+def _fetch_pressures(rows: Rows, state: _State, i: Any) -> None:
+    """Ask for the pressures of the classes around node i, unless they all fit in the cache."""
+    if state.pressure.nbytes > 1 << 20:
+        for e in range(U(rows.starts[i]), U(rows.ends[i])):
+            prefetch(state.pressure, state.labels[rows.heads[e]])
+
+
+@inline
 def _wake_neighbors(rows: Rows, state: _State, i: Any, c: Any, parity: Any) -> None:
     """Give a turn in the next sweep to the neighbours that node i has not joined."""
     for e in range(U(rows.starts[i]), U(rows.ends[i])):
@@ -188,8 +196,9 @@ def _sweeps(
             for t in range(listed):
                 prefetch(rows.starts, nodes[part, t + U(8)])
                 prefetch(state.mass, nodes[part, t + U(8)] * U(len(state.form)))
-                fetch_row(rows, nodes[part, t + U(4)])
-                fetch_neighbors(rows, nodes[part, t + U(1)], labels, 1)
+                fetch_row(rows, nodes[part, t + U(5)])
+                fetch_neighbors(rows, nodes[part, t + U(3)], labels, 1)
+                _fetch_pressures(rows, state, nodes[part, t + U(1)])
                 i = nodes[part, t]
                 c = _best_class(rows, state, tally, i, U(1 << turns.run), signed)
                 if c != labels[i]:

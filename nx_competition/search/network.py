@@ -1,11 +1,16 @@
 """The working form of a graph. Labels are uint32 arrays, numbered from 0 without gaps."""
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from ..runtime import U, inline, kernel, prefetch
+from ..threads import in_threads
+
+SPAN_ARCS = 250_000  # A quick pass over fewer arcs is not worth a call from Python.
 
 
 class Rows(NamedTuple):
@@ -66,6 +71,13 @@ def fetch_neighbors(rows: Rows, i: Any, values: np.ndarray, width: int) -> None:
     if values.nbytes > 1 << 19:
         for e in range(U(rows.starts[i]), U(rows.ends[i])):
             prefetch(values, U(width) * U(rows.heads[e]))
+
+
+def in_spans(net: Network, task: Callable[..., Any], *arguments: Any) -> list[Any]:
+    """Call ``task(net.rows, first, last, *arguments)`` for spans of the nodes, in threads."""
+    count = 1 + net.arcs // SPAN_ARCS
+    spans = pairwise(net.size * part // count for part in range(count + 1))
+    return in_threads(lambda span: task(net.rows, *span, *arguments), spans)
 
 
 def singletons(size: int) -> np.ndarray:

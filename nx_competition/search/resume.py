@@ -73,7 +73,7 @@ def _nearby(search: Search, found: Fit) -> tuple[np.ndarray, list[Fit]]:
         sides = search.method.duel(inner, found.labels, found.count, search.next_seed())
         finer = fit(search.net, 2 * found.labels + sides)
     else:
-        finer = search.split(found, halves)
+        finer, _ = search.split(found, halves)
     tree = Tree(found, search.next_seed())
     joins = tree.climb(found.resolution) or tree.climb(min(found.resolution, 1.0))
     coarser = tree.rung(1) if joins else found

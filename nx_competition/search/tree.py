@@ -7,8 +7,9 @@ import numpy as np
 from ..runtime import U, kernel
 from .constants import CLEAR, STEP
 from .evidence import Fit, better, chance_inside, evidence_by_group, fit
+from .groups import without_arcs
 from .moves import move_nodes
-from .network import Network, Rows, add_up, compact, singletons, weight_of
+from .network import Network, Rows, add_up, compact, in_spans, singletons, weight_of
 
 
 class Tree:
@@ -26,14 +27,12 @@ class Tree:
 
     def add(self, labels: np.ndarray) -> None:
         """Add a rung that groups the top one's groups by `labels`."""
+        strongest = max(self.rungs, key=lambda rung: rung.evidence)
+        # Only the leaves, the strongest rung and the top two keep their arcs, to save memory.
+        for height, rung in enumerate(self.rungs[1:-1], 1):
+            if rung is not strongest:
+                self.rungs[height] = rung._replace(groups=without_arcs(rung.groups))
         self.rungs.append(fit(self.top.groups, labels))
-
-    def add_partition(self, coarser: Fit) -> None:
-        """Add a partition of the nodes as a rung. The top rung must be a refinement of it."""
-        labels = np.empty(self.top.count, np.uint32)
-        labels[self.rung(len(self.rungs) - 1).labels] = coarser.labels
-        self.rungs.append(coarser._replace(labels=labels))
-        self.resolution = coarser.resolution
 
     def climb(self, floor: float = 0.0) -> bool:
         """Add a rung by local moves, at the next resolution at which any groups join.
@@ -113,7 +112,7 @@ def _set_apart(tree: Tree, best: Fit) -> Fit:
     parents = np.empty(leaves.size, np.uint32)
     parents[tree.leaves.labels] = best.labels
     ties = np.zeros_like(leaves.inside)
-    _ties_to_own_group(leaves.rows, parents, ties)
+    in_spans(leaves, _ties_to_own_group, parents, ties)
     rest = leaves._replace(
         members=groups.members[parents] - leaves.members,
         inside=np.maximum(groups.inside[parents] - leaves.inside - 2 * ties, 0),
@@ -122,7 +121,7 @@ def _set_apart(tree: Tree, best: Fit) -> Fit:
     )
     of_rest = evidence_by_group(rest, chance_inside(rest) * best.background, best)
     apart = _evidence(tree.leaves, best) + of_rest > _evidence(best, best)[parents]
-    apart &= rest.members[:, 0] > 0
+    apart &= of_rest > 0  # A few stray nodes are left to the local moves.
     if not apart.any():
         return best
     labels = np.where(apart, best.count + singletons(leaves.size), parents)
@@ -130,9 +129,11 @@ def _set_apart(tree: Tree, best: Fit) -> Fit:
 
 
 @kernel
-def _ties_to_own_group(rows: Rows, labels: np.ndarray, ties: np.ndarray) -> None:
+def _ties_to_own_group(
+    rows: Rows, first: int, last: int, labels: np.ndarray, ties: np.ndarray
+) -> None:
     """Set each node's weight, in each layer, to the other nodes of its group."""
-    for i in range(len(labels)):
+    for i in range(first, last):
         net_weight = weight = np.float32(0)
         for e in range(U(rows.starts[i]), U(rows.ends[i])):
             inner = weight_of(rows, e) * np.float32(labels[rows.heads[e]] == labels[i])
@@ -164,14 +165,14 @@ def worth_splitting(whole: Fit, parts: Network, parents: np.ndarray) -> np.ndarr
 
 def strongest_tie(net: Network) -> float:
     """Return the resolution above which no arc's weight beats chance."""
-    return _strongest_tie(net.rows, net.mass, net.form)
+    return max(in_spans(net, _strongest_tie, net.mass, net.form))
 
 
 @kernel
-def _strongest_tie(rows: Rows, mass: np.ndarray, form: np.ndarray) -> float:
+def _strongest_tie(rows: Rows, start: int, end: int, mass: np.ndarray, form: np.ndarray) -> float:
     strongest = 0.0
     k = mass.shape[1] - 1
-    for i in range(len(mass)):
+    for i in range(start, end):
         first = mass[i, 0] * form[0, 0, 0] + k * mass[i, k] * form[0, k, 0]
         last = k * (mass[i, 0] * form[0, 0, k] + mass[i, k] * form[0, k, k])
         for e in range(U(rows.starts[i]), U(rows.ends[i])):
