@@ -38,7 +38,7 @@ from .flow_state import (
     State,
 )
 from .flow_update import update
-from .network import Network, Rows, fetch_neighbors, fetch_row
+from .network import Network, Rows, fetch_neighbors, fetch_row, first_arcs
 from .tally import Tally, new_tally
 from .turns import Turns, deal, plan_turns, room_for
 
@@ -142,7 +142,8 @@ def _sweeps(
                 soon = nodes[part, t + U(1)]
                 fetch_neighbors(rows, soon, state.held, 16)
                 prefetch(state.held, U(16) * soon)
-                for e in range(U(rows.starts[soon]), U(rows.ends[soon]), U(4)):
+                arcs = first_arcs(rows, soon)
+                for e in range(arcs.start, arcs.stop, U(4)):
                     prefetch(state.sent, U(8) * e)
                 scratch = tally, inflows, work
                 update(rows, state, model, nodes[part, t], sweep > 0, scratch, updates[part, t])

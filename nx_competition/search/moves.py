@@ -10,7 +10,7 @@ import numpy as np
 from ..runtime import U, inline, kernel, prefetch
 from ..threads import next_task, run_steps, stop
 from .constants import SWEEPS, TOLERANCE
-from .network import Network, Rows, add_up, fetch_neighbors, fetch_row
+from .network import Network, Rows, add_up, fetch_neighbors, fetch_row, first_arcs
 from .null import modularity_form
 from .tally import Tally, add_heard, new_tally, take
 from .turns import Turns, deal, plan_turns, room_for
@@ -145,7 +145,7 @@ def _best_class(rows: Rows, state: _State, tally: Tally, i: Any, run: Any, signe
 def _fetch_pressures(rows: Rows, state: _State, i: Any) -> None:
     """Ask for the pressures of the classes around node i, unless they all fit in the cache."""
     if state.pressure.nbytes > 1 << 20:
-        for e in range(U(rows.starts[i]), U(rows.ends[i])):
+        for e in first_arcs(rows, i):
             prefetch(state.pressure, state.labels[rows.heads[e]])
 
 

@@ -66,10 +66,16 @@ def fetch_row(rows: Rows, i: Any) -> None:
 
 
 @inline
+def first_arcs(rows: Rows, i: Any) -> Any:
+    """Return as many of a node's arcs as are worth asking for ahead."""
+    return range(U(rows.starts[i]), min(U(rows.ends[i]), U(rows.starts[i]) + U(128)))
+
+
+@inline
 def fetch_neighbors(rows: Rows, i: Any, values: np.ndarray, width: int) -> None:
     """Ask for the `values` of a node's neighbours, unless they all fit in the cache anyway."""
     if values.nbytes > 1 << 19:
-        for e in range(U(rows.starts[i]), U(rows.ends[i])):
+        for e in first_arcs(rows, i):
             prefetch(values, U(width) * U(rows.heads[e]))
 
 
