@@ -127,8 +127,11 @@ def _spread(net: Network, sources: np.ndarray, communities: np.ndarray) -> np.nd
             chances.data < floor.repeat(lengths), 0, chances.data.clip(min=1e-250)
         )
         chances.eliminate_zeros()
-    labels = np.asarray(chances.argmax(axis=1)).ravel()
-    return np.where(np.diff(chances.indptr) > 0, labels, NONE)
+    entries = chances.tocoo()
+    order = entries.data.argsort()
+    labels = np.full(n, NONE)
+    labels[entries.row[order]] = entries.col[order]  # The likeliest class is written last.
+    return labels
 
 
 def _agreement(sources: np.ndarray, communities: np.ndarray) -> np.ndarray:

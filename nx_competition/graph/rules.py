@@ -89,12 +89,54 @@ def from_edges(
 
     weights = np.ones(len(u)) if weights is None else as_numbers(weights, ends)
     _check_finite(weights, ends)
-    arcs, loops = sp.csr_array((weights, (u, v)), shape=(n, n)), None
-    if (u == v).any() or not arcs.data.all():
-        arcs, loops = _without_loops(arcs)
-    both = arcs + arcs.T
-    rows = from_rows(nodes, both.indptr, both.indices, both.data)
-    return rows._replace(loops=loops, arcs=arcs if directed else None)
+    if len(u) != len(v) or len(u) != len(weights):
+        raise ValueError("u, v and weights must be equally long: one entry for each edge.")
+    if len(u) and not 0 <= min(u.min(), v.min()) <= max(u.max(), v.max()) < n:
+        raise ValueError(f"The ends of the edges must be positions in the {n:,} nodes, from 0.")
+    rows = from_rows(nodes, *_both_ways(n, u, v, weights))
+    if not directed:
+        return rows
+    arcs, _ = _without_loops(sp.csr_array((weights, (u, v)), shape=(n, n)))
+    return rows._replace(arcs=arcs)
+
+
+def _both_ways(n: int, u: np.ndarray, v: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return sorted CSR rows that hold each edge at both its ends, and each loop once."""
+    size = 2 * len(u) - np.count_nonzero(u == v)
+    rows = np.zeros(n + 1, np.int32), np.empty(size, np.int32), np.empty(size)
+    edges = np.minimum(u, v), np.maximum(u, v), np.require(weights, float, ["C", "W"])
+    _fill_rows(edges, rows, np.empty(n, np.int32), np.empty(n, np.int32))
+    return rows
+
+
+@kernel
+def _fill_rows(
+    edges: tuple[np.ndarray, ...], rows: tuple[np.ndarray, ...], front: np.ndarray, back: np.ndarray
+) -> None:
+    """Put the edges above the diagonal in any order. Mirroring them down and up sorts them."""
+    low, high, weights = edges
+    indptr, indices, data = rows
+    for e in range(len(low)):
+        indptr[low[e] + 1] += 1
+        indptr[high[e] + 1] += low[e] != high[e]
+    for i in range(len(front)):
+        indptr[i + 1] += indptr[i]
+        front[i], back[i] = indptr[i], indptr[i + 1]
+    for e in range(len(low)):
+        back[low[e]] -= 1
+        indices[back[low[e]]], data[back[low[e]]] = high[e], weights[e]
+    for i in range(len(front)):
+        loops = 0
+        for place in range(back[i], indptr[i + 1]):
+            j, weight = indices[place], data[place]
+            indices[front[j]], data[front[j]] = i, weight
+            front[j] += 1
+            loops += j == i
+        back[i] += loops
+        for place in range(indptr[i], back[i] - loops):
+            j = indices[place]
+            indices[back[j]], data[back[j]] = i, data[place]
+            back[j] += 1
 
 
 def from_matrix(

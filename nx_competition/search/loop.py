@@ -131,7 +131,7 @@ class Search:
         best = self.merged(territories)
         if self.may_be_faint(best):
             rival = self.compete(territories, "contest")
-            if self.thorough and best.evidence > rival.evidence:
+            if best.evidence > rival.evidence and (self.thorough or best.evidence > 0):
                 best = better(best, self.flow(best))
             best = better(best, rival)
         return best
