@@ -11,7 +11,7 @@ from ..search.evidence import fit
 from ..search.flows import flow_contest
 from ..search.given_k import fill_up
 from ..search.groups import pieces
-from ..search.network import Network, to_matrix
+from ..search.network import Network, rank_within, to_matrix
 from .plan import NONE, Known
 
 
@@ -70,7 +70,7 @@ def grow(
     numbers = np.full(len(volume), NONE)
     numbers[fresh] = count + np.arange(len(fresh))
     # They start from as many nodes as a label does, or they would overrun the labels.
-    strongest = _rank_within(found, -net.volume) < is_known.sum() / count
+    strongest = rank_within(found, -net.volume) < is_known.sum() / count
     sources = np.where(strongest, numbers[found], known.classes)
     sources[is_known] = known.classes[is_known]
 
@@ -86,14 +86,6 @@ def grow(
         pinned = (sources != NONE) | unreached
         labels = flow_contest(net, start, seed, sweeps=2, resize=False, pinned=pinned).leaders()
     return labels if k is None else fill_up(labels, k, np.lexsort((net.volume, is_known)))
-
-
-def _rank_within(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Return each node's place in its group, from 0, in the order of `keys`."""
-    order = np.lexsort((keys, groups))
-    ranks = np.empty(len(groups), np.intp)
-    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return ranks
 
 
 def _spread(net: Network, sources: np.ndarray, communities: np.ndarray) -> np.ndarray:

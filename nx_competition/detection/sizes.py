@@ -7,7 +7,7 @@ import numpy as np
 from ..search.bounded import Groups, sweep
 from ..search.constants import SWEEPS
 from ..search.groups import interior, pieces, quotient
-from ..search.network import Network, compact, singletons
+from ..search.network import Network, compact, rank_within, singletons
 from .plan import NONE, Plan
 
 PROHIBITIVE = 1e30  # No gain is worth any strain at this price.
@@ -85,7 +85,7 @@ def _split_large(
     if net.signed:  # Nodes that only have foes in common have no edge to grow along.
         alone = np.flatnonzero(large & (np.bincount(parts)[parts] == 1))
         alone = alone[np.argsort(labels[alone], kind="stable")]
-        leaders = np.arange(len(alone)) - _rank_within(labels[alone]) % limits.most
+        leaders = np.arange(len(alone)) - rank_within(labels[alone], alone) % limits.most
         parts[alone] = parts[alone[leaders]]
         compact(parts)
     return parts
@@ -120,15 +120,8 @@ def _bounds(sizes: np.ndarray, pools: np.ndarray, limits: _Limits) -> tuple[np.n
     nodes = np.bincount(pools, sizes)
     lasting = np.bincount(pools, 2 * sizes >= limits.least)
     lasting = np.maximum(np.minimum(lasting, nodes // limits.least), np.ceil(nodes / limits.most))
-    order = np.lexsort((-sizes, pools))
-    kept = np.empty(len(sizes), bool)
-    kept[order] = _rank_within(pools[order]) < lasting[pools[order]]
+    kept = rank_within(pools, -sizes) < lasting[pools]
     return kept * np.minimum(nodes, limits.least)[pools], kept * limits.most
-
-
-def _rank_within(keys: np.ndarray) -> np.ndarray:
-    """Return the position of each of the sorted `keys` among its equals."""
-    return np.arange(len(keys)) - np.searchsorted(keys, keys)
 
 
 def _balance(net: Network, groups: Groups, pools: np.ndarray, limits: _Limits) -> np.ndarray:

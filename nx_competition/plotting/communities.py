@@ -125,7 +125,8 @@ def _name_communities(
     for community in scene.largest(_MAPPED):
         if scene.sizes[community] >= max(len(xy) / 100, 2):
             places = xy[scene.labels == community]
-            top = np.array([np.median(places[:, 0]), places[:, 1].max()])
+            highest = places[:, 1].max() + 1.6 * _type(size) / captions.scale
+            top = np.array([np.median(places[:, 0]), highest])
             title = marks.shorten(scene.title(community))
             captions.add(top, title, 1.4 * _type(size), weight="bold")
 

@@ -110,6 +110,14 @@ def _compact(labels: np.ndarray, numbers: np.ndarray) -> int:
     return count
 
 
+def rank_within(labels: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Return each item's place in its group, from 0, in the order of `keys`."""
+    order = np.lexsort((keys, labels))
+    ranks = np.empty(len(labels), np.intp)
+    ranks[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return ranks
+
+
 def add_up(labels: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """Return the sum of the rows of `values` in each of `count` groups."""
     sums = np.zeros((count, values.shape[1]))
