@@ -61,7 +61,8 @@ class Search:
         return found
 
     def is_clear(self, found: Fit) -> bool:
-        return found.evidence > CLEAR * self.net.size
+        """Say whether the evidence is ample, both for each node and beside the groups' cost."""
+        return found.evidence > max(CLEAR * self.net.size, found.cost)
 
     def may_be_faint(self, found: Fit) -> bool:
         """Say whether flows could find more. They draw their evidence from cycles."""
