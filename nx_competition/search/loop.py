@@ -61,8 +61,9 @@ class Search:
         return found
 
     def is_clear(self, found: Fit) -> bool:
-        """Say whether the evidence is ample, both for each node and beside the groups' cost."""
-        return found.evidence > max(CLEAR * self.net.size, found.cost)
+        """Say whether the evidence is ample. If most edges join groups, it must exceed the cost."""
+        mixed = 2 * found.groups.inside.sum() < self.net.total.sum()
+        return found.evidence > max(CLEAR * self.net.size, found.cost * mixed)
 
     def may_be_faint(self, found: Fit) -> bool:
         """Say whether flows could find more. They draw their evidence from cycles."""

@@ -19,7 +19,7 @@ from .tree import Tree
 from .valleys import surplus
 
 MARGIN = 0.1  # A rival must gain this many nats for each arc inside its groups.
-LEEWAY = 0.2  # Where borders are local, firmness counts too, but searches differ by this much.
+LEEWAY = 0.3  # Where borders are local, firmness counts too, but searches differ by this much.
 DOUBT = 0.25  # Halves are rough, so this share of the margin casts doubt on a group.
 
 
