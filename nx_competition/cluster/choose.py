@@ -25,7 +25,7 @@ DEEP = 0.02  # A lower pass is a valley that no mixture may overrule.
 CURVED = 0.1  # If a mixture moves this share of the rows across deep valleys, clusters are curved.
 CHANCE = 0.9  # Clusters must cut under this share of the weight that evenly spread rows would.
 SAMPLE = 3000  # Clusters are counted, and a metric is learned, on at most this many rows.
-CONTESTS = 4  # The rows compete at most this many times.
+MOST_CONTESTS = 4  # The rows compete at most this many times.
 COUNTS = *range(2, 13), 14, 16, 18, 20, 23, 26, 30, 35, 40, 50
 
 
@@ -174,7 +174,7 @@ class Chooser:
         if self.table is None:
             return None
         best, starts = None, [labels[self.sample] for labels in starts]
-        for _ in range(CONTESTS):
+        for _ in range(MOST_CONTESTS):
             fitted = [self.learn(labels) for labels in starts]
             whole = [m for m in fitted if m is not None and len(np.unique(m.labels_)) == k]
             likeliest = max(whole, key=lambda metric: metric.likelihood_, default=None)

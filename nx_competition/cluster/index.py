@@ -19,7 +19,7 @@ EXACT_ROWS = 20_000  # Up to here, every search is exact.
 TREE_COLUMNS = 5  # Up to here, a k-d tree is quick at any number of rows.
 PROBES = 12  # An approximate search reads this many cells for each row.
 BLOCK = 2048  # A thread takes this many rows at a time.
-WIDTH = 64  # Distances to this many rows are computed side by side.
+SIDE_BY_SIDE = 64  # Distances to this many rows are computed side by side.
 
 
 class Index:
@@ -73,18 +73,18 @@ def nearest(X: np.ndarray, k: int) -> Neighbors:
 
 
 class _Blocks:
-    """Rows sorted into cells, and stored column by column in blocks of `WIDTH`."""
+    """Rows sorted into cells, and stored column by column in blocks of `SIDE_BY_SIDE`."""
 
     def __init__(self, X: np.ndarray, cells: np.ndarray, count: int) -> None:
         order = np.argsort(cells, kind="stable")
         sizes = np.bincount(cells, minlength=count)
-        self.bounds = np.r_[0, (-(-sizes // WIDTH)).cumsum()]
+        self.bounds = np.r_[0, (-(-sizes // SIDE_BY_SIDE)).cumsum()]
         places = np.arange(len(X)) + np.repeat(
-            WIDTH * self.bounds[:-1] - sizes.cumsum() + sizes, sizes
+            SIDE_BY_SIDE * self.bounds[:-1] - sizes.cumsum() + sizes, sizes
         )
-        self.values = np.full((self.bounds[-1], X.shape[1], WIDTH), np.inf, np.float32)
-        self.values[places // WIDTH, :, places % WIDTH] = X[order]
-        self.rows = np.zeros(self.bounds[-1] * WIDTH, np.int32)
+        self.values = np.full((self.bounds[-1], X.shape[1], SIDE_BY_SIDE), np.inf, np.float32)
+        self.values[places // SIDE_BY_SIDE, :, places % SIDE_BY_SIDE] = X[order]
+        self.rows = np.zeros(self.bounds[-1] * SIDE_BY_SIDE, np.int32)
         self.rows[places] = order
 
     def search(self, X: np.ndarray, probes: np.ndarray, k: int) -> Neighbors:
@@ -148,16 +148,16 @@ def _scan(
 ) -> None:
     """Keep for each query its nearest rows, sorted, among the blocks of its probes."""
     last = squares.shape[1] - 1
-    sums = np.empty(WIDTH, np.float32)
+    sums = np.empty(SIDE_BY_SIDE, np.float32)
     for q in queries:
         for cell in probes[q]:
             for block in range(U(bounds[cell]), U(bounds[cell + 1])):
                 _squares_of_block(values, block, X, q, sums)
                 worst = squares[q, last]
                 closer = 0
-                for t in range(WIDTH):
+                for t in range(SIDE_BY_SIDE):
                     closer += sums[t] < worst
-                for t in range(WIDTH if closer else 0):
+                for t in range(SIDE_BY_SIDE if closer else 0):
                     if sums[t] < squares[q, last]:
                         place = last
                         while place and squares[q, place - 1] > sums[t]:
@@ -165,7 +165,7 @@ def _scan(
                             indices[q, place] = indices[q, place - 1]
                             place -= 1
                         squares[q, place] = sums[t]
-                        indices[q, place] = rows[block * U(WIDTH) + U(t)]
+                        indices[q, place] = rows[block * U(SIDE_BY_SIDE) + U(t)]
 
 
 @inline
@@ -174,10 +174,10 @@ def _squares_of_block(
 ) -> None:
     """Set `sums` to the squared distances from row q to the rows of a block, 32 at a time."""
     columns = X.shape[1]
-    for half in range(0, WIDTH, 32):
+    for half in range(0, SIDE_BY_SIDE, 32):
         a = b = c = d = repeat(np.float32(0))
         for column in range(columns):
-            at = (np.int64(block) * columns + column) * WIDTH + half
+            at = (np.int64(block) * columns + column) * SIDE_BY_SIDE + half
             a = _add_square(a, load(values, at) - X[q, U(column)])
             b = _add_square(b, load(values, at + 8) - X[q, U(column)])
             c = _add_square(c, load(values, at + 16) - X[q, U(column)])

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-FAINTEST = 1e-6  # A link to a far neighbour weighs this much, so that an outlier stays attached.
+LEAST_WEIGHT = (
+    1e-6  # A link to a far neighbour weighs this much, so that an outlier stays attached.
+)
 CLOSEST = 1e-6  # Rows that a metric cannot tell apart count as this share of the usual distance.
 
 
@@ -37,7 +39,7 @@ class Neighbors(NamedTuple):
         scale = self.scales()
         weights = self.distances / scale[:, None]
         weights *= self.distances / scale[self.indices]
-        arcs = self._arcs(np.exp(-weights, out=weights) + FAINTEST)
+        arcs = self._arcs(np.exp(-weights, out=weights) + LEAST_WEIGHT)
         return arcs + arcs.T
 
     def scales(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from .stopping import FlowStop
 
 LANES = 4  # floats in a vector
 BLOCK = 64  # rows that stay in the nearest cache between loops
-LINE = 8  # floats in a cache line
+CACHE_LINE = 8  # floats in a cache line
 AHEAD = 12  # edges between asking for a far end's row and using it
 NO_FLOW = 1e-300  # less than this on an edge is nothing: dividing by it could overflow
 WORTH_A_THREAD = 400_000  # updates in a step
@@ -115,7 +115,7 @@ def _padded(classes: int) -> int:
 class Flows:
     """The state X(t) of E 2.3. Rows are padded with empty classes to whole vectors.
 
-    A large graph's edges are dealt to two hands, which can work at once. The deal depends only on
+    A large graph's edges are cut into two halves, which threads cross at once. The cut depends on
     the size, so sums are rounded alike with any number of threads.
     """
 
@@ -127,14 +127,14 @@ class Flows:
         strength = np.bincount(u, weights, n) + np.bincount(v, weights, n)
         self._strength = np.where(strength > 0, strength, 1.0)
         self._flow = aligned_zeros((len(u), width), float)
-        hands = 2 if self._flow.size > WORTH_A_THREAD else 1
-        # For each hand and node, side by side in memory: the population per unit of edge weight,
+        halves = 2 if self._flow.size > WORTH_A_THREAD else 1
+        # For each half and node, side by side in memory: the population per unit of edge weight,
         # and what has arrived in this step.
-        self._nodes = aligned_zeros((hands, n, 2, width), float)
+        self._nodes = aligned_zeros((halves, n, 2, width), float)
         for nodes in self._nodes:
             np.divide(population, self._strength[:, None], out=nodes[:, 0, :classes])
-        rounds = self._flow.size // (hands * UPDATES_PER_CALL) + 1
-        bounds = np.linspace(0, len(u), hands * rounds + 1).astype(int).tolist()
+        rounds = self._flow.size // (halves * UPDATES_PER_CALL) + 1
+        bounds = np.linspace(0, len(u), halves * rounds + 1).astype(int).tolist()
         parts = [slice(*span) for span in pairwise(bounds)]
         self._rounds = [list(enumerate(parts[r::rounds])) for r in range(rounds)]
         self.flow = self._flow[:, :classes]
@@ -150,9 +150,9 @@ class Flows:
         _regenerate(self._nodes, self._strength)
 
     def _carry(self, task: tuple[int, slice]) -> None:
-        hand, part = task
+        half, part = task
         edges = tuple(column[part] for column in self._edges)
-        state = self._flow[part], self._nodes[hand], np.empty(BLOCK), np.empty(BLOCK)
+        state = self._flow[part], self._nodes[half], np.empty(BLOCK), np.empty(BLOCK)
         _cross_edges(edges, state, self._competition, self._classes)
 
 
@@ -197,7 +197,7 @@ def _cross(edges: Arrays, state: Arrays, competition: float, classes: int, width
         for e in range(size):
             row, i, j = begin + e * width, 2 * width * u[e], 2 * width * v[e]
             soon = 2 * width * v[np.uint64(min(e + AHEAD, len(v) - 1))]
-            for c in range(0, width, LINE):
+            for c in range(0, width, CACHE_LINE):
                 prefetch(flow, row + BLOCK * width + c)
                 prefetch(nodes, soon + c)
                 prefetch(nodes, soon + width + c)
@@ -217,12 +217,12 @@ def _regenerate(nodes: np.ndarray, strength: np.ndarray) -> None:
 
     A class with no survivor stays at 0.
     """
-    hands, n, _, width = nodes.shape
+    halves, n, _, width = nodes.shape
     scale = np.zeros(width)
-    for top in range(0, hands * n, BLOCK):
+    for top in range(0, halves * n, BLOCK):
         for c in range(0, width, LANES):
             sums = load(scale, c)
-            for row in range(top, min(top + BLOCK, hands * n)):
+            for row in range(top, min(top + BLOCK, halves * n)):
                 sums = sums + load(nodes, (2 * row + 1) * width + c)
             store(scale, c, sums)
     for c in range(width):
@@ -231,9 +231,9 @@ def _regenerate(nodes: np.ndarray, strength: np.ndarray) -> None:
         per_weight = repeat(1 / strength[i])
         for b in range(width // LANES):
             first = 2 * i * width + b * LANES
-            last = first + (hands - 1) * n * 2 * width  # the same place, with one hand
+            last = first + (halves - 1) * n * 2 * width  # the same place, with one half
             survivors = load(nodes, first + width)
-            if hands == 2:
+            if halves == 2:
                 survivors = survivors + load(nodes, last + width)
             leaving = survivors * load(scale, b * LANES) * per_weight
             for at in (first, last):

@@ -15,7 +15,7 @@ from .stopping import ParticleStop
 PREFERENCE, ENERGY_STEP, MEMORY = 0.6, 0.5, 20.0
 EMPTY = 1e-9  # energy this low is omega_min: 1 - 5 * 0.2 is not quite 0 in floating point
 RESCALE_AT = 1e50  # counts are scaled back down when a visit is worth this much
-FAINTEST = 1e-40  # but no node's total, and no level, to less than this
+LEAST_VISITS = 1e-40  # but no node's total, and no level, to less than this
 BELOW_ONE = 1 - 2.0**-53
 WORK_PER_CALL = 10**6  # moves made and neighbours read before Python can notice Ctrl-C
 DARTS_PER_CALL = 2**16
@@ -285,10 +285,10 @@ def _rescale(state: _State, worth: float) -> None:
     """Divide all counts by `worth`, which changes no level."""
     divisor = state.per_visit  # borrowed
     for node in range(len(state.total)):
-        divisor[node] = min(worth, state.total[node] / FAINTEST)
+        divisor[node] = min(worth, state.total[node] / LEAST_VISITS)
     for k in range(len(state.visits)):
         for node in range(len(state.total)):
-            visits = max(state.visits[k, node], FAINTEST * state.total[node])
+            visits = max(state.visits[k, node], LEAST_VISITS * state.total[node])
             state.visits[k, node] = visits / divisor[node]
     for node in range(len(state.total)):
         state.total[node] /= divisor[node]

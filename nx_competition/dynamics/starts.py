@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from ..graph import CompetitionGraph
 from ..runtime import kernel
 
-SPREAD = 6  # odds grow with this power of the hops to the nearest start: hops vary little
+HOP_POWER = 6  # odds grow with this power of the hops to the nearest start: hops vary little
 
 
 def walking_weights(weights: np.ndarray) -> np.ndarray:
@@ -105,7 +105,7 @@ def _spread(graph: CompetitionGraph, count: int, rng: np.random.Generator) -> np
         _, c, placed = claims[0]
         heapq.heapreplace(claims, (-sizes[c] / (2 * placed + 3), c, placed + 1))  # Sainte-Laguë
         nodes = members[ends[c] - sizes[c] : ends[c]]
-        odds = np.cumsum(degree[nodes] * (hops[nodes] + 1e-6) ** SPREAD)
+        odds = np.cumsum(degree[nodes] * (hops[nodes] + 1e-6) ** HOP_POWER)
         starts[k] = nodes[odds.searchsorted(rng.random() * odds[-1])]
         _shorten_hops(graph.indptr, graph.indices, starts[k], hops, queue)
     return starts

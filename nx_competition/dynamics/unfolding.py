@@ -8,7 +8,7 @@ from ..runtime import allocating_kernel
 
 TIE = 1e-9  # amounts closer than this, relatively, differ only by rounding
 WORK_PER_CALL = 10**7  # edges that a kernel reads before Python can notice Ctrl-C
-BATCH = 64  # searches that run at once, each in one bit of a word
+SEARCHES_AT_ONCE = 64  # searches that run at once, each in one bit of a word
 BYTE = 255  # the most that a byte can count
 
 
@@ -98,7 +98,7 @@ def _count_batches(
     seen, ball = masks[0], lists[0]
     done = work = 0
     while done < len(sources) and work < WORK_PER_CALL:
-        batch = slice(done, min(done + BATCH, len(sources)))
+        batch = slice(done, min(done + SEARCHES_AT_ONCE, len(sources)))
         size, read = _search(rows[0], rows[1], sources[batch], order, masks, lists)
         if size > len(seen) // 16:  # then memory is best read in order
             size = 0

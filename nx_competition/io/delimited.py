@@ -12,7 +12,7 @@ import pyarrow.csv
 from .numbers import is_number
 from .source import Source
 
-SAMPLE = 200  # rows that decide a file's layout
+LAYOUT_ROWS = 200  # rows that decide a file's layout
 MOST_COLUMNS = 50_000
 MOST_UNEVEN = 2 * 10**6  # rows whose length is not the usual one
 MOST_PADDING = 2 * 10**7  # empty cells that may be added to make all rows equally long
@@ -131,7 +131,7 @@ def _sample(text: str) -> list[str]:
     lines = [line.strip(" ") for line in start.split("\n") if line.strip()]
     unmarked = [line for line in lines if line[0] not in "#%"]
     no_remarks = [line for line in lines if not re.match(r"[#%]([\s#%]|$)", line)]
-    return (unmarked if len(unmarked) > 1 else no_remarks)[:SAMPLE] or [""]
+    return (unmarked if len(unmarked) > 1 else no_remarks)[:LAYOUT_ROWS] or [""]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

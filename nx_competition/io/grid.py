@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import numbers
-from .delimited import SAMPLE, take_rows
+from .delimited import LAYOUT_ROWS, take_rows
 from .headings import key
 from .names import matches, tidy
 from .source import FileError, Source, listing
@@ -70,7 +70,7 @@ class Grid:
     @cached_property
     def head(self) -> list[list[str]]:
         """The first rows. There are fewer of them if they are long."""
-        return self.rows(range(min(len(self), SAMPLE, max(12, 20_000 // self.width))))
+        return self.rows(range(min(len(self), LAYOUT_ROWS, max(12, 20_000 // self.width))))
 
     def extents(self) -> np.ndarray:
         """Return the `extent` of every row."""
@@ -218,7 +218,7 @@ class Grid:
 
 
 def _is_empty(column: pa.ChunkedArray) -> bool:
-    return not (matches(column[:SAMPLE], r"\S").any() or filled(column.drop_null()).any())
+    return not (matches(column[:LAYOUT_ROWS], r"\S").any() or filled(column.drop_null()).any())
 
 
 def typed(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .delimited import SAMPLE, split_text, take_rows
+from .delimited import LAYOUT_ROWS, split_text, take_rows
 from .grid import Grid, extent, filled
 from .names import matches
 from .numbers import is_name, is_number, is_word
@@ -69,8 +69,8 @@ def _skip_comments(grid: Grid) -> None:
     marked = low[matches(grid.table[0].take(low), r"^\s*[#%]")] if len(low) else low
     if not len(marked):
         return
-    unmarked = np.setdiff1d(np.arange(min(len(grid), len(marked) + SAMPLE)), marked)
-    plain = grid.rows(unmarked[:SAMPLE])
+    unmarked = np.setdiff1d(np.arange(min(len(grid), len(marked) + LAYOUT_ROWS)), marked)
+    plain = grid.rows(unmarked[:LAYOUT_ROWS])
     suspects = Grid(grid.source, take_rows(grid.table, marked), grid.delimiter)
     extents = suspects.extents()
     fits = (extents > 1) & (np.isin(extents, list(map(extent, plain))) if plain else True)

@@ -275,9 +275,9 @@ class ParticleCompetitionModel(GraphModel):
     def _rescale(self) -> None:
         """Divide all counts by a visit's worth before it overflows. No level changes."""
         for cell in self.cells:
-            divisor = min(self.visit_worth, cell.total / fast.FAINTEST)
+            divisor = min(self.visit_worth, cell.total / fast.LEAST_VISITS)
             cell.visits = [
-                max(count, fast.FAINTEST * cell.total) / divisor for count in cell.visits
+                max(count, fast.LEAST_VISITS * cell.total) / divisor for count in cell.visits
             ]
             cell.total /= divisor
         self.visit_worth = 1.0

@@ -20,7 +20,7 @@ from .marks import shorten, write
 from .scene import by_community
 from .style import UNOWNED, community_colors, ink_on, plain
 
-MOST_SNAPSHOTS = 60
+MOST_COLUMNS = 60
 _HALF_WIDTH = 0.13  # of a block, where snapshots are 1 apart
 _GAPS = 0.15  # The gaps between the blocks take about this share of the height.
 
@@ -77,7 +77,7 @@ def draw_history(
     if not history.sizes.nnz:
         raise ValueError("No snapshot has a node, so there is nothing to draw.")
     total, count = history.sizes.shape
-    drawn = np.linspace(0, total - 1, min(total, MOST_SNAPSHOTS)).round().astype(int)
+    drawn = np.linspace(0, total - 1, min(total, MOST_COLUMNS)).round().astype(int)
     flows = _gather(history, drawn, check_integer("max_communities", max_communities, 1))
     titles = by_community("names", names, count)
     palette = _palette(flows.numbers, by_community("colors", colors, count))

@@ -13,7 +13,6 @@ from .evidence import background_rate, common_cost, group_cost
 from .flow_state import (
     BACKGROUND,
     CLASSES,
-    CONTRAST,
     EXPECTED,
     GAINED,
     HELD_MASS,
@@ -27,6 +26,7 @@ from .flow_state import (
     SIZE,
     SQUARES,
     SURPLUS,
+    THETA,
     UNPAIRED,
     F,
     Model,
@@ -152,7 +152,7 @@ def _fit_contrasts(state: State, model: Model, layer: int) -> None:
     sparse = background_rate(weight - within, weight - chance, unit)
     state.figures[BACKGROUND + layer] = sparse
     common = (within - sparse * chance) / (weight + 1e-300)
-    table[rest, CONTRAST + layer] = 0
+    table[rest, THETA + layer] = 0
     table[rest, SURPLUS + layer] = 1
     for c in range(count):
         volume = sums[c, HELD_MASS + layer]
@@ -164,9 +164,9 @@ def _fit_contrasts(state: State, model: Model, layer: int) -> None:
         contrast = share * volume / (sparse * sums[c, EXPECTED + layer] + 1e-300)
         low, high = (0.0, STRONGEST) if layer == 0 else (1 / STRONGEST - 1, 0.0)
         contrast = min(max(contrast, low), high) if sums[c, MEMBERS] > 0.5 else 0.0
-        table[c, CONTRAST + layer] = contrast
+        table[c, THETA + layer] = contrast
         table[c, SURPLUS + layer] = contrast * sparse
         size = table[c, SIZE] * table[c, OPEN]
-        table[rest, CONTRAST + layer] += size * size * contrast
+        table[rest, THETA + layer] += size * size * contrast
         for k in range(layer, masses if layers == 1 else layer + 1):
             table[rest, MASS + k] += size * contrast * sparse * table[c, MASS + k]

@@ -11,7 +11,7 @@ FULL = 65535  # An arc stores a share as a whole number up to this.
 
 # Columns of the table of classes. The middle three have one for each layer or mass. OPEN is 0 for a
 # class that holds whole components and so cannot spread. In the rest's row, it sums the open sizes.
-SIZE, CONTRAST, SURPLUS, MASS, OPEN = 0, 1, 3, 5, 7
+SIZE, THETA, SURPLUS, MASS, OPEN = 0, 1, 3, 5, 7
 # Columns of the sums over a sweep.
 MEMBERS, SQUARES, HELD_MASS, INSIDE, UNPAIRED, EXPECTED = 0, 1, 2, 4, 6, 8
 # Rows of a node's update, eight lanes each.

@@ -9,7 +9,6 @@ from ..runtime import U, inline
 from .constants import FAINTEST, SLOTS
 from .flow_state import (
     CLASSES,
-    CONTRAST,
     FULL,
     LIKELIHOOD,
     MASS,
@@ -19,6 +18,7 @@ from .flow_state import (
     SHARES,
     SIZE,
     SURPLUS,
+    THETA,
     F,
     Model,
     State,
@@ -78,8 +78,8 @@ def _look_up(state: State, model: Model, i: Any, classes: Any, before: Any, work
     for s in range(8):
         c = class_of(work[0, s])
         work[1, s] = table[c, SIZE]
-        work[2, s] = table[c, CONTRAST]
-        work[3, s] = table[c, CONTRAST + 1]
+        work[2, s] = table[c, THETA]
+        work[3, s] = table[c, THETA + 1]
     pressure = repeat(F(0))
     for k in range(mass.shape[1]):
         layer = k if len(form) > 1 else 0
@@ -119,7 +119,7 @@ def update(
     # The rest's lane holds means over all classes. Take those that are held out of them.
     named = where_equal(lane, SLOTS, 0, sizes)
     rest = max(state.table[len(state.table) - 1, OPEN] - total(named), F(1e-6))
-    mean = state.table[len(state.table) - 1, CONTRAST]
+    mean = state.table[len(state.table) - 1, THETA]
     others = max(F(1) - total(named * named * attraction) / (mean + F(1e-30)) - F(1e-5), F(0))
     adjust = where_equal(lane, SLOTS, others / rest, 1)
     attraction = attraction * adjust

@@ -105,7 +105,7 @@ class Search:
         """Settle the borders of a partition whose groups are to last."""
         return self.flow(found, resize=False) if self.may_be_faint(found) else self.move(found)
 
-    def whole(self) -> Fit:
+    def undivided(self) -> Fit:
         return fit(self.net, np.zeros(self.net.size, np.uint32))
 
     def diffuse(self, found: Fit) -> Diffusion:
@@ -175,10 +175,10 @@ class Search:
     def search_deeper(self, best: Fit) -> Fit:
         """Play duels from the first round's answer, or from one group if that answer is weak."""
         if best.evidence <= 0:
-            return self.duels(self.whole())
+            return self.duels(self.undivided())
         if self.may_be_faint(best) and fit(best.groups, singletons(best.count)).evidence <= 0:
             # Only the flows support it, and they may have settled on too many classes.
-            return better(self.duels(best), self.duels(self.whole()))
+            return better(self.duels(best), self.duels(self.undivided()))
         return self.duels(best)
 
     def divide(self, best: Fit) -> Fit:

@@ -18,7 +18,7 @@ from .moves import move_nodes
 from .tree import Tree
 from .valleys import surplus
 
-MARGIN = 0.1  # A rival must gain this many nats for each arc inside its groups.
+LEAST_GAIN = 0.1  # A rival must gain this many nats for each arc inside its groups.
 LEEWAY = 0.3  # Where borders are local, firmness counts too, but searches differ by this much.
 DOUBT = 0.25  # Halves are rough, so this share of the margin casts doubt on a group.
 
@@ -103,7 +103,9 @@ def _lead(search: Search, rival: Fit, found: Fit, gaps: np.ndarray) -> np.ndarra
     shares = (ours / found.groups.volume)[found.labels] * net.volume
     region = _regions(rival, found)
     gain = np.bincount(region, theirs - np.bincount(rival.labels, shares))
-    needed = MARGIN * np.bincount(region, rival.groups.inside[:, 0]) + 2  # One edge proves nothing.
+    needed = (
+        LEAST_GAIN * np.bincount(region, rival.groups.inside[:, 0]) + 2
+    )  # One edge proves nothing.
     return (gain / needed)[region][rival.labels]
 
 

@@ -16,7 +16,7 @@ from ..graph import CompetitionGraph
 if TYPE_CHECKING:
     import pandas as pd
 
-FADING = 0.8  # A node's hold on a number keeps this share of its strength at each snapshot.
+HOLD_KEPT = 0.8  # A node's hold on a number keeps this share of its strength at each snapshot.
 FORGOTTEN = 0.01  # A weaker hold is dropped, which takes about 20 snapshots.
 
 
@@ -178,7 +178,7 @@ def _lasting_numbers(members: list[sp.csr_array], nodes: int) -> list[np.ndarray
         numbers[fresh] = count + np.arange(fresh.sum())
         memory.resize((count + fresh.sum(), nodes))
         cells = now.tocoo()
-        memory = FADING * memory + _table(numbers[cells.row], cells.col, nodes, memory.shape[0])
+        memory = HOLD_KEPT * memory + _table(numbers[cells.row], cells.col, nodes, memory.shape[0])
         memory.data[memory.data < FORGOTTEN] = 0
         memory.eliminate_zeros()
         numbered.append(numbers)

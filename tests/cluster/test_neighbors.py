@@ -23,7 +23,7 @@ def test_both_graphs_match_their_dense_definitions():
     D = cdist(X, X)
     ranked = np.sort(D, axis=1)
     lists, s = (D > 0) & (ranked[:, [5]] >= D), ranked[:, 3]
-    weights = lists * (np.exp(-(D**2) / np.outer(s, s)) + neighbors.FAINTEST)
+    weights = lists * (np.exp(-(D**2) / np.outer(s, s)) + neighbors.LEAST_WEIGHT)
     found = index.nearest(X, 5)
     np.testing.assert_array_equal(found.plain_graph().toarray(), lists | lists.T)
     np.testing.assert_allclose(found.adaptive_graph().toarray(), weights + weights.T)
