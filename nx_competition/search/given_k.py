@@ -3,7 +3,7 @@
 import numpy as np
 
 from .constants import TOLERANCE
-from .evidence import Fit, fit
+from .evidence import Fit, better, fit
 from .flows import flow_contest
 from .loop import Found, Search
 from .moves import move_nodes
@@ -31,8 +31,16 @@ def exactly(search: Search, found: Found, k: int) -> Fit:
             break
     start = tree.rung(len(tree.rungs) - 1)
     labels = labels_after(merges(start.groups, k).pairs, start.count)
-    merged = fit(start.groups, labels)._replace(labels=labels[start.labels])
+    merged = _regroup(start, fit(start.groups, labels), search.next_seed())
+    merged = merged._replace(labels=merged.labels[start.labels])
     return _settle(search, search.seen("merge", merged), found.answer.evidence > 0)
+
+
+def _regroup(parts: Fit, unions: Fit, seed: int) -> Fit:
+    """Let whole `parts` change their `unions`, since merging in pairs cannot undo a choice."""
+    labels = unions.labels.copy()
+    move_nodes(parts.groups, labels, unions.resolutions(), seed)
+    return better(unions, fit(parts.groups, keeping_groups(unions.labels, labels)))
 
 
 def _has_enough(found: Fit, k: int) -> bool:

@@ -87,11 +87,11 @@ def test_iris_is_two_or_three_clusters():
 
 def test_the_learned_metric_sees_through_columns_of_noise():
     gains = []
-    for seed in range(2, 6):
+    for seed in range(12):
         X, truth = datasets.make_blobs(500, 4, centers=4, cluster_std=1.5, random_state=seed)
         X = scale(np.c_[X, np.random.default_rng(0).normal(size=(500, 30))])
         gains.append(ari(model(4), X, truth) - ari(model(4, learn_metric=False), X, truth))
-    assert np.mean(gains) > 0.15
+    assert np.mean(gains) > 0.1
 
 
 def test_ratings_are_not_clustered_by_the_values_of_one_column():

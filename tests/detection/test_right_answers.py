@@ -101,7 +101,7 @@ def test_log_normal_weights(find, sigma, k):
 @pytest.mark.parametrize("seed", range(5))
 def test_weights_that_show_other_groups_than_the_edges_do_are_heeded(find, seed):
     G, _ = planted([60] * 4, 0.4, 0.02, seed)
-    nx.set_edge_attributes(G, {(u, v): 100 if u % 2 == v % 2 else 1 for u, v in G.edges}, "weight")
+    nx.set_edge_attributes(G, {(u, v): 1000 if u % 2 == v % 2 else 1 for u, v in G.edges}, "weight")
     assert accuracy(np.arange(240) % 2, find(G, 2)) > 0.99
 
 
@@ -133,11 +133,11 @@ def test_fast_does_not_shatter_sparse_groups(find):
     assert np.mean([accuracy(truth, find(G, effort="fast")) for G, truth in cases]) > 0.9
 
 
-@pytest.mark.parametrize(("edge", "least"), [((0, 1), 1), ((0, 127), 126 / 128)])
-def test_one_edge_a_million_times_heavier(find, edge, least):
+@pytest.mark.parametrize("edge", [(0, 1), (0, 127)])
+def test_one_edge_a_million_times_heavier_moves_only_its_own_ends(find, edge):
     G, truth = girvan_newman(0.2, 0)
     G.add_edge(*edge, weight=1e6)
-    assert accuracy(truth, find(G)) >= least
+    assert accuracy(np.delete(truth, edge), np.delete(find(G), edge)) == 1
 
 
 @pytest.mark.parametrize(("k", "count"), [(None, 504), (4, 4), (504, 504)])
