@@ -131,3 +131,10 @@ def test_mistakes_are_named():
         nxc.track({"early": cliques(A), "late": nx.Graph([(0, 1, {"weight": np.nan})])})
     with pytest.raises(ValueError, match="changes sides"):
         nxc.track([np.ones((2, 3)), np.ones((3, 2))])
+
+
+@pytest.mark.parametrize("inside", [0.03, 0.02])
+def test_thin_snapshots_that_leave_out_their_idle_nodes_invent_no_events(inside):
+    graphs = [planted([40] * 3, inside, inside / 30, seed)[0] for seed in range(30)]
+    history = nxc.track([nx.Graph(G.edges) for G in graphs], seed=0)
+    assert len(history.events) <= 3

@@ -26,6 +26,7 @@ from ..search.given_k import keeping_groups
 from ..search.loop import METHODS
 from ..threads import limited_to, threads_for
 from .choose import Chooser, Clusters
+from .limits import check_limits, limited
 from .neighbors import Neighbors
 from .rows import result_for_rows
 from .spaces import Distances, Space, Table
@@ -164,6 +165,7 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
                 clusters, stability = self._consensus(neighbors, graph, rng, options)
                 clusters = self._constrain(graph, clusters, labelled, rng, options)
             self._keep(graph, neighbors, clusters, stability, labelled)
+        check_limits(space, self.result_.labels, options.get("min_size"), options.get("max_size"))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -282,10 +284,10 @@ class CompetitionClustering(ClusterMixin, BaseEstimator):
     ) -> Clusters:
         """Bend the clusters to any known labels and size limits."""
         limits = {name: options[name] for name in options.keys() & {"min_size", "max_size"}}
-        if not labelled and not limits:
-            return clusters
         pinned, k = _pinned(self._space, labelled), self.n_clusters
-        if labelled and k is None:
+        if not labelled:
+            return clusters._replace(labels=limited(graph, clusters.labels, k, rng, **limits))
+        if k is None:
             claimed = np.unique(clusters.labels[list(pinned["known"])])
             k = len(set(labelled.values())) + int(clusters.labels.max()) + 1 - len(claimed)
         initial = dict(enumerate(clusters.labels.tolist()))

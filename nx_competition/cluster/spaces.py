@@ -84,7 +84,9 @@ class Table(Space):
             self.origin = np.median(X[first], axis=0)
             self.unit = 2.0 ** np.frexp(np.abs(X - self.origin).max())[1]
             X = (X - self.origin) / self.unit
-            if rng is not None and not self.cosine and len(first) > 2:
+            # So few distinct rows lie on no common scale, so they are piles and not steps.
+            piles = len(first) <= max(min(X.shape[1] + 1, len(X) // 2), 2)
+            if rng is not None and not self.cosine and not piles:
                 self.steps, values = steps_of(X)
                 coarse = X.shape[1] == 1 or 2 * values.max() <= len(first)
         self.keep(which, coarse, neighbors)

@@ -97,8 +97,11 @@ class Result:
     def levels(self) -> list["Result"]:
         """The scales at which the graph has structure: nested Results, coarsest first.
 
-        There are at most six, and this Result is one of them.
+        There are at most six, and this Result is one of them. With known labels or size limits it
+        is the only one, since others would break them.
         """
+        if self._known is not None or self.options.keys() & {"min_size", "max_size"}:
+            return [self]
         coarser, finer = other_levels(self._network(), self.labels)
         levels = [*map(self._level, coarser[::-1]), self, *map(self._level, finer)]
         for level in levels:

@@ -8,7 +8,7 @@ the place of ours only where they are better by a margin.
 import numpy as np
 import scipy.sparse as sp
 
-from .constants import COHESION, LOYALTY, TOLERANCE
+from .constants import COHESION, LOYALTY, SWEEPS, TOLERANCE
 from .evidence import Fit, evidence_by_group, fit
 from .given_k import exactly
 from .groups import interior
@@ -60,9 +60,15 @@ def resume(search: Search, labels: np.ndarray, placed: np.ndarray, counted: bool
 def _settle(search: Search, labels: np.ndarray, placed: np.ndarray) -> tuple[Fit, np.ndarray]:
     """Return the partition after loyal moves, and a mask of the nodes that moved."""
     found = fit(search.net, labels)
-    labels = loyal_moves(search, found.labels, placed, found.resolutions())
-    moved = labels != found.labels
-    return (fit(search.net, labels) if moved.any() else found), moved
+    moved = np.zeros(len(labels), bool)
+    # New nodes start alone, which distorts the fit, so they move again once it has improved.
+    for _ in range(1 if placed.all() else SWEEPS):
+        labels = loyal_moves(search, found.labels, placed, found.resolutions())
+        if np.array_equal(labels, found.labels):
+            break
+        moved |= labels != found.labels
+        found = fit(search.net, labels)
+    return found, moved
 
 
 def _nearby(search: Search, found: Fit) -> tuple[np.ndarray, list[Fit]]:

@@ -169,6 +169,8 @@ class _Tracker:
 
         def worth(labels: np.ndarray) -> float:
             cost = min(_cost_of_change(before, labels) for before in usual)
+            # Each group also pays for its ω, or every scrap of a thin snapshot would be one.
+            cost += len(np.unique(labels[linked])) * np.log1p(net.size) / 2
             return _likelihood(net, labels[linked]) - cost
 
         return max(candidates, key=worth)

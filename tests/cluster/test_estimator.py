@@ -398,3 +398,23 @@ def test_a_fit_ends_in_a_forked_process(monkeypatch, exact_rows):
         child.start()
     child.join(120)
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_piles_in_a_plane_are_three_clusters(seed):
+    X = np.repeat([[0, 0], [10, 0], [0, 10]], 300, axis=0)
+    assert nxc.CompetitionClustering(random_state=seed).fit(X).n_clusters_ == 3
+
+
+def test_size_limits_change_only_what_breaks_them():
+    X, _ = datasets.make_blobs([300, 300, 30], centers=[[0, 0], [7, 0], [0, 7]], random_state=0)
+
+    def labels(X, **limits):
+        return nxc.CompetitionClustering(random_state=0, options=limits).fit_predict(X)
+
+    assert np.array_equal(labels(X, min_size=2, max_size=600), labels(X))
+    sizes = np.bincount(labels(X, min_size=20, max_size=200))
+    assert 20 <= sizes.min() <= sizes.max() <= 200
+    assert len(sizes) <= 8
+    with pytest.raises(ValueError, match="Drop the repeated rows"):
+        labels(np.repeat([[0, 0], [5, 5]], 300, axis=0), max_size=100)

@@ -100,3 +100,12 @@ def test_a_community_that_falls_apart_is_returned_in_its_pieces():
 def test_mistakes_are_named(initial, error, words):
     with pytest.raises(error, match=words):
         nxc.compete(ring(), initial=initial)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_new_community_arrives_in_one_piece(seed):
+    G, truth = planted([200] * 11, 0.06, 0.002, seed)
+    earlier = nxc.compete(G.subgraph(range(2000)), seed=0)
+    result = nxc.compete(G, initial=earlier, seed=0)
+    assert len(result.communities) == 11
+    assert accuracy(truth, result.labels) > 0.99

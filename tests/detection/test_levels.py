@@ -31,3 +31,9 @@ def test_levels_are_nested_partitions_and_include_the_answer(G):
     for coarse, fine in pairwise(result.levels):
         assert len(coarse.communities) < len(fine.communities)
         assert all(any(part <= whole for whole in coarse.communities) for part in fine.communities)
+
+
+@pytest.mark.parametrize("options", [{"max_size": 20}, {"known": {0: "a", 1: "b"}}], ids=str)
+def test_no_level_breaks_size_limits_or_known_labels(options):
+    result = nxc.compete(girvan_newman(0.1, 0)[0], seed=0, **options)
+    assert result.levels == [result]
