@@ -177,8 +177,9 @@ class _Run:
             labels = search.method.territories(net, search.next_seed())
         else:
             labels = self.territories().labels
-        for _ in range(2 if search.thorough else 1):
-            labels = maximize(net, labels, resolution, search.next_seed())
+        if search.thorough:
+            labels = maximize(net, labels, resolution, search.next_seed(), refine=False)
+        labels = maximize(net, labels, resolution, search.next_seed())
         move_nodes(net, labels, resolution, search.next_seed(), tolerance=0)
         return labels
 

@@ -9,8 +9,13 @@ from .network import Network, compact, singletons
 from .null import expected_within, null_form
 
 
-def maximize(net: Network, labels: np.ndarray, resolution: float, seed: int) -> np.ndarray:
-    """Return `labels` after one pass: move nodes, then ever larger parts of communities."""
+def maximize(
+    net: Network, labels: np.ndarray, resolution: float, seed: int, refine: bool = True
+) -> np.ndarray:
+    """Return `labels` after one pass: move nodes, then ever larger parts of communities.
+
+    Unless it is to `refine`, the parts are whole communities, as in Louvain.
+    """
     labels = labels.copy()
     parts_of_nodes = singletons(net.size)
     while net.arcs:
@@ -20,7 +25,8 @@ def maximize(net: Network, labels: np.ndarray, resolution: float, seed: int) -> 
         if count == net.size:
             break
         parts = singletons(net.size)
-        move_nodes(interior(net, labels), parts, CONTRAST * resolution, seed, sweeps=1)
+        if refine:
+            move_nodes(interior(net, labels), parts, CONTRAST * resolution, seed, sweeps=1)
         if (size := compact(parts)) == net.size:
             parts, size = labels, count
         communities = np.empty(size, np.uint32)
