@@ -173,10 +173,12 @@ class _Run:
             better = maximize(net, kept, resolution, search.next_seed())
             before, after = (modularity(fit(net, x).groups, resolution) for x in (kept, better))
             return better if after > before + TOLERANCE else kept
-        if self.plan.opening is None:
-            labels = search.method.territories(net, search.next_seed())
-        else:
+        if self.plan.opening is not None:
             labels = self.territories().labels
+        elif net.signed:  # Local moves follow edges, so they seldom find camps that only foes make.
+            labels = search.first_round(search.contest()).labels
+        else:
+            labels = search.method.territories(net, search.next_seed())
         if search.thorough:
             labels = maximize(net, labels, resolution, search.next_seed(), refine=False)
         labels = maximize(net, labels, resolution, search.next_seed())

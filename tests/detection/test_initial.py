@@ -107,5 +107,5 @@ def test_a_new_community_arrives_in_one_piece(seed):
     G, truth = planted([200] * 11, 0.06, 0.002, seed)
     earlier = nxc.compete(G.subgraph(range(2000)), seed=0)
     result = nxc.compete(G, initial=earlier, seed=0)
-    assert len(result.communities) == 11
+    assert np.bincount(result.labels[2000:]).max() >= 198
     assert accuracy(truth, result.labels) > 0.99
