@@ -43,11 +43,7 @@ def large_planted(n, size, mixing, seed=0, degree=16):
     near = u - u % size + rng.integers(size, size=len(u))
     v = np.where(rng.random(len(u)) < mixing, anywhere, near)
     place = rng.permutation(n)
-    half = sp.csr_array((np.ones(len(u)), (place[u], place[v])), (n, n))
-    matrix = (half + half.T).sign()
-    matrix.setdiag(0)
-    matrix.eliminate_zeros()
-    return matrix, np.argsort(place) // size
+    return simple(place[u], place[v], n), np.argsort(place) // size
 
 
 def labels_of(G, communities):
@@ -74,11 +70,10 @@ def simple(u, v, n):
     return (half + half.T).sign()
 
 
-def block_model(truth, affinity, degree, seed=0, activity=None):
-    """A matrix in which the chance of an edge follows `affinity`, and each end's `activity`."""
+def block_model(truth, affinity, degree, seed=0):
+    """A matrix in which the chance of an edge follows `affinity`."""
     rng, n = np.random.default_rng(seed), len(truth)
-    chances = None if activity is None else activity / activity.sum()
-    u, v = rng.choice(n, (2, int(2 * n * degree * affinity.max() / affinity.mean())), p=chances)
+    u, v = rng.choice(n, (2, int(2 * n * degree * affinity.max() / affinity.mean())))
     kept = np.flatnonzero(affinity.max() * rng.random(len(u)) < affinity[truth[u], truth[v]])
     kept = kept[: n * degree // 2]
     return simple(u[kept], v[kept], n)

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from ..detection import Plan
 from ..detection.checks import check_sizes
-from ..detection.sizes import within_sizes
+from ..detection.sizes import obeys, within_sizes
 from ..graph import as_graph
 from ..search.groups import pieces
 from ..search.prepare import prepare
@@ -22,7 +22,7 @@ def limited(
 ) -> np.ndarray:
     """Return `labels`, changed only if a cluster is too small or too large."""
     check_sizes(min_size, max_size, k, len(labels))
-    if _within(labels, min_size, max_size):
+    if obeys(labels, min_size, max_size):
         return labels
     net, labels = prepare(as_graph(graph)), labels.astype(np.uint32)
     start = pieces(net, labels) if k is None else labels
@@ -35,13 +35,8 @@ def check_limits(
 ) -> None:
     """Refuse an answer in which keeping equal rows together has broken a limit."""
     repeats = space.which.max() + 1 < len(labels)
-    if repeats and not _within(labels, min_size, max_size):
+    if repeats and not obeys(labels, min_size, max_size):
         raise ValueError(
             "Equal rows share a cluster, and no way was found to keep to min_size and max_size "
             "with them. Drop the repeated rows, or widen the limits."
         )
-
-
-def _within(labels: np.ndarray, min_size: int | None, max_size: int | None) -> bool:
-    sizes = np.unique(labels, return_counts=True)[1]
-    return bool((sizes == sizes.clip(min_size or 1, max_size)).all())

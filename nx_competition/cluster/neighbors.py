@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-LEAST_WEIGHT = (
-    1e-6  # A link to a far neighbour weighs this much, so that an outlier stays attached.
-)
+LEAST_WEIGHT = 1e-6  # A link to a far neighbour weighs this much, so an outlier stays attached.
 CLOSEST = 1e-6  # Rows that a metric cannot tell apart count as this share of the usual distance.
 
 

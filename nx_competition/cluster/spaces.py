@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import normalize
 
+from ..search.network import rank_within
 from .coarse import spread_out, steps_of
 from .index import Index, without_openmp
 from .neighbors import Neighbors, distinct_rows, listed
@@ -29,9 +30,7 @@ class Space:
     def keep(self, which: np.ndarray, coarse: bool, neighbors: int) -> None:
         counts = np.bincount(which)
         usual = 1 if coarse or len(counts) <= neighbors else np.median(counts)
-        order = np.argsort(which, kind="stable")
-        rank = np.empty(len(which), np.intp)
-        rank[order] = np.arange(len(which)) - np.repeat(counts.cumsum() - counts, counts)
+        rank = rank_within(which, np.arange(len(which)))
         self.which, self.kept = which, np.flatnonzero(rank % usual < 1)
 
     def for_all_rows(self, values: np.ndarray) -> np.ndarray:

@@ -71,8 +71,7 @@ def grow(
     numbers[fresh] = count + np.arange(len(fresh))
     # They start from as many nodes as a label does, or they would overrun the labels.
     strongest = rank_within(found, -net.volume) < is_known.sum() / count
-    sources = np.where(strongest, numbers[found], known.classes)
-    sources[is_known] = known.classes[is_known]
+    sources = np.where(strongest & ~is_known, numbers[found], known.classes)
 
     labels = _spread(net, sources, found)
     unreached = labels == NONE

@@ -9,7 +9,7 @@ from ..search.constants import CONTRAST, STEP
 from ..search.evidence import Fit, fit
 from ..search.groups import interior, pieces, quotient
 from ..search.modularity import maximize
-from ..search.network import Network, compact, singletons
+from ..search.network import Network, compact, parents_of, singletons
 from ..search.prepare import between_groups, without_isolates
 from ..search.tree import strongest_tie, worth_splitting
 
@@ -85,8 +85,7 @@ def _divided(whole: Fit, parts: Fit) -> tuple[np.ndarray, np.ndarray]:
 
     Also say which nodes that concerns. A group that shares a part with another stays whole.
     """
-    parents = np.empty(parts.count, np.uint32)
-    parents[parts.labels] = whole.labels
+    parents = parents_of(parts.labels, whole.labels, parts.count)
     spanning = np.bincount(parts.labels, parents[parts.labels] != whole.labels)[parts.labels] > 0
     nested = np.bincount(whole.labels, spanning) == 0
     divided = (worth_splitting(whole, parts.groups, parents) & nested)[whole.labels]

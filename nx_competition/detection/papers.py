@@ -104,9 +104,8 @@ def _merge_greedily(between: sp.csr_array, k: int) -> np.ndarray:
     while len(around) > k:
         pairs = [(a, b) for a in linked for b in around[a] if a < b]
         if lone:
-            smallest = [a for _, a in sorted(lone[1:3])[:1]] + sorted(
-                linked, key=volume.__getitem__
-            )[:1]
+            smallest = [a for _, a in sorted(lone[1:3])[:1]]
+            smallest += sorted(linked, key=volume.__getitem__)[:1]
             pairs += [(lone[0][1], b) for b in smallest]
         a, b = max(pairs, key=lambda pair: gain(*pair))
         for merged in a, b:

@@ -7,7 +7,7 @@ import numpy as np
 from ..search.bounded import Groups, sweep
 from ..search.constants import SWEEPS
 from ..search.groups import interior, pieces, quotient
-from ..search.network import Network, compact, rank_within, singletons
+from ..search.network import Network, compact, parents_of, rank_within, singletons
 from .plan import NONE, Plan
 
 PROHIBITIVE = 1e30  # No gain is worth any strain at this price.
@@ -34,12 +34,17 @@ def within_sizes(net: Network, labels: np.ndarray, plan: Plan, seed: int) -> np.
     _check_components(np.bincount(components), limits)
     labels = _split_large(net, labels, plan.initial, limits)
     labels = _merge(net, labels, limits.least, limits)
-    pools = np.empty(labels.max() + 1, np.intp)
-    pools[labels] = components
+    pools = parents_of(labels, components, labels.max() + 1)
     lower, upper = _bounds(np.bincount(labels), pools, limits)
     labels = _balance(net, Groups.of(net, labels, lower, upper), pools, limits)
     compact(labels)
     return labels
+
+
+def obeys(labels: np.ndarray, min_size: int | None, max_size: int | None) -> bool:
+    """Say whether every group is within the limits."""
+    sizes = np.unique(labels, return_counts=True)[1]
+    return bool((sizes == sizes.clip(min_size or 1, max_size)).all())
 
 
 def _check_components(sizes: np.ndarray, limits: _Limits) -> None:
@@ -59,8 +64,7 @@ def _keeping_count(
     small = np.bincount(components)[components] < limits.least
     units = np.where(small, net.size + components, singletons(net.size))
     net = quotient(net, units, compact(units))
-    start = np.empty(net.size, np.uint32)
-    start[units] = labels
+    start = parents_of(units, labels, net.size)
     groups = Groups.of(net, start, np.full(k, limits.least), np.full(k, limits.most))
     return _balance(net, groups, np.zeros(k, np.intp), limits)[units]
 

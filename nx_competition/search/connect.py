@@ -5,7 +5,7 @@ import numpy as np
 from .evidence import Fit, chance_inside, evidence_by_group
 from .groups import pieces, quotient
 from .moves import move_nodes
-from .network import Network, compact, singletons
+from .network import Network, compact, parents_of, singletons
 
 
 def connected(net: Network, found: Fit, resolution: float | None = None) -> np.ndarray:
@@ -22,8 +22,7 @@ def connected(net: Network, found: Fit, resolution: float | None = None) -> np.n
     if count == found.count:
         return labels
     groups = quotient(net, labels, count)
-    parents = np.empty(count, np.uint32)
-    parents[labels] = found.labels
+    parents = parents_of(labels, found.labels, count)
     largest = np.zeros(found.count)
     np.maximum.at(largest, parents, groups.volume)
     kept = groups.volume == largest[parents]

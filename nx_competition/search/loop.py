@@ -15,7 +15,7 @@ from .groups import interior, summed
 from .locality import has_local_borders
 from .modularity import maximize
 from .moves import move_nodes
-from .network import Network, singletons
+from .network import Network, compact, singletons
 from .particles import particle_duel, particle_territories
 from .tree import Tree, merge, worth_splitting
 from .valleys import divide, join
@@ -138,11 +138,15 @@ class Search:
             best = better(best, rival)
         return best
 
-    def duel(self, best: Fit) -> Fit:
-        """Let two classes compete inside each community, and then all the halves by flows."""
+    def duel_halves(self, best: Fit) -> Fit:
+        """Let two classes compete inside each community, and return the halves that they win."""
         inner = interior(self.net, best.labels)
         sides = self.method.duel(inner, best.labels, best.count, self.next_seed())
-        return self.compete(self.seen("duel", fit(self.net, 2 * best.labels + sides)))
+        return fit(self.net, 2 * best.labels + sides)
+
+    def duel(self, best: Fit) -> Fit:
+        """Halve each community by a duel, and let all the halves compete by flows."""
+        return self.compete(self.seen("duel", self.duel_halves(best)))
 
     def duels(self, best: Fit) -> Fit:
         """Play duels for as long as the answer is in doubt and they gain evidence."""
@@ -186,10 +190,10 @@ class Search:
         inner = interior(self.net, best.labels)
         parts = fit(self.net, maximize(inner, singletons(inner.size), 1.0, self.next_seed()))
         labels = divide(best, self.diffuse(best).gaps, parts, self.diffuse(parts).gaps)
-        divided = fit(self.net, labels)
-        if divided.count == best.count or divided.evidence <= 0:
+        if compact(labels) == best.count:
             return best
-        return self.seen("split", divided)
+        divided = fit(self.net, labels)
+        return best if divided.evidence <= 0 else self.seen("split", divided)
 
     def finish(self, best: Fit) -> Found | None:
         """Go on from the first round. Return None if no partition has evidence."""

@@ -5,7 +5,7 @@ import numpy as np
 from .constants import CONTRAST, FLOW_SWEEPS, TOLERANCE
 from .groups import interior, quotient
 from .moves import move_nodes
-from .network import Network, compact, singletons
+from .network import Network, compact, parents_of, singletons
 from .null import expected_within, null_form
 
 
@@ -29,9 +29,7 @@ def maximize(
             move_nodes(interior(net, labels), parts, CONTRAST * resolution, seed, sweeps=1)
         if (size := compact(parts)) == net.size:
             parts, size = labels, count
-        communities = np.empty(size, np.uint32)
-        communities[parts] = labels
-        net, labels = quotient(net, parts, size), communities
+        net, labels = quotient(net, parts, size), parents_of(parts, labels, size)
         parts_of_nodes = parts[parts_of_nodes]
     return labels[parts_of_nodes]
 

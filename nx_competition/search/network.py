@@ -110,6 +110,13 @@ def _compact(labels: np.ndarray, numbers: np.ndarray) -> int:
     return count
 
 
+def parents_of(parts: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    """Return the label that the nodes of each of `count` parts have."""
+    parents = np.empty(count, np.uint32)
+    parents[parts] = labels
+    return parents
+
+
 def rank_within(labels: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Return each item's place in its group, from 0, in the order of `keys`."""
     order = np.lexsort((keys, labels))

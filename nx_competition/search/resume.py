@@ -10,9 +10,6 @@ import scipy.sparse as sp
 
 from .constants import COHESION, LOYALTY, SWEEPS, TOLERANCE
 from .evidence import Fit, evidence_by_group, fit
-from .given_k import exactly
-from .groups import interior
-from .locality import has_local_borders
 from .loop import Search
 from .moves import move_nodes
 from .tree import Tree
@@ -33,18 +30,16 @@ def loyal_moves(
     return labels
 
 
-def resume(search: Search, labels: np.ndarray, placed: np.ndarray, counted: bool = False) -> Fit:
-    """Return the partition `labels`, brought up to date. Nodes that are not `placed` are new.
-
-    If the groups are `counted`, their only rival is a fresh answer with as many.
-    """
+def resume(search: Search, labels: np.ndarray, placed: np.ndarray) -> Fit:
+    """Return the partition `labels`, brought up to date. Nodes that are not `placed` are new."""
     found, doubted = _settle(search, labels, placed)
     gaps, rivals = _nearby(search, found)
     leads = [_lead(search, rival, found, gaps) for rival in rivals]
     for rival, lead in zip(rivals, leads, strict=True):
         doubted |= lead > (DOUBT if rival.count > found.count else 1)
-    if doubted.mean() > (0 if counted else TOLERANCE):
-        rivals = _afresh(search, found.count if counted else None)
+    if doubted.mean() > TOLERANCE:
+        fresh = search.finish(search.first_round(search.contest()))
+        rivals = [] if fresh is None else [fresh.answer]
         leads = [_lead(search, rival, found, gaps) for rival in rivals]
 
     labels = found.labels
@@ -75,23 +70,13 @@ def _nearby(search: Search, found: Fit) -> tuple[np.ndarray, list[Fit]]:
     """Return the spectral gaps of the groups, and partitions in which some are halved or joined."""
     halves = search.diffuse(found)
     if search.may_be_faint(found):
-        inner = interior(search.net, found.labels)
-        sides = search.method.duel(inner, found.labels, found.count, search.next_seed())
-        finer = fit(search.net, 2 * found.labels + sides)
+        finer = search.duel_halves(found)
     else:
         finer, _ = search.split(found, halves)
     tree = Tree(found, search.next_seed())
     joins = tree.climb(found.resolution) or tree.climb(min(found.resolution, 1.0))
     coarser = tree.rung(1) if joins else found
     return halves.gaps, [rival for rival in (finer, coarser) if rival is not found]
-
-
-def _afresh(search: Search, k: int | None) -> list[Fit]:
-    """Return the answer of a fresh search, if any has evidence."""
-    fresh = search.finish(search.first_round(search.contest()))
-    if fresh is None:
-        return []
-    return [fresh.answer if k is None else exactly(search, fresh, k)]
 
 
 def _lead(search: Search, rival: Fit, found: Fit, gaps: np.ndarray) -> np.ndarray:
@@ -101,7 +86,7 @@ def _lead(search: Search, rival: Fit, found: Fit, gaps: np.ndarray) -> np.ndarra
         evidence_by_group(side.groups, side.expected * rival.background, rival) / net.unit
         for side in (found, rival)
     )
-    if has_local_borders(net, rival, search.next_seed()):  # Then any patch has evidence.
+    if search.is_local(rival):  # Then any patch has evidence.
         ours += _firmness(found, gaps)
         theirs += _firmness(rival, search.diffuse(rival).gaps)
         theirs -= LEEWAY * rival.groups.inside[:, 0]
@@ -109,9 +94,8 @@ def _lead(search: Search, rival: Fit, found: Fit, gaps: np.ndarray) -> np.ndarra
     shares = (ours / found.groups.volume)[found.labels] * net.volume
     region = _regions(rival, found)
     gain = np.bincount(region, theirs - np.bincount(rival.labels, shares))
-    needed = (
-        LEAST_GAIN * np.bincount(region, rival.groups.inside[:, 0]) + 2
-    )  # One edge proves nothing.
+    # One edge, which is two arcs, proves nothing.
+    needed = LEAST_GAIN * np.bincount(region, rival.groups.inside[:, 0]) + 2
     return (gain / needed)[region][rival.labels]
 
 

@@ -9,7 +9,7 @@ from .constants import CLEAR, STEP
 from .evidence import Fit, better, chance_inside, evidence_by_group, fit
 from .groups import without_arcs
 from .moves import move_nodes
-from .network import Network, Rows, add_up, compact, in_spans, singletons, weight_of
+from .network import Network, Rows, add_up, compact, in_spans, parents_of, singletons, weight_of
 
 
 class Tree:
@@ -109,8 +109,7 @@ def _set_apart(tree: Tree, best: Fit) -> Fit:
     A large sparse group forms at so low a resolution that it can take in a small dense one.
     """
     leaves, groups = tree.leaves.groups, best.groups
-    parents = np.empty(leaves.size, np.uint32)
-    parents[tree.leaves.labels] = best.labels
+    parents = parents_of(tree.leaves.labels, best.labels, leaves.size)
     ties = np.zeros_like(leaves.inside)
     in_spans(leaves, _ties_to_own_group, parents, ties)
     rest = leaves._replace(

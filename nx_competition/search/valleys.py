@@ -12,6 +12,7 @@ import numpy as np
 from .constants import COHESION, CONTRAST
 from .evidence import Fit
 from .moves import move_nodes
+from .network import parents_of
 from .tree import Tree
 
 
@@ -60,8 +61,7 @@ def _background(found: Fit) -> float:
 def divide(found: Fit, gaps: np.ndarray, parts: Fit, gaps_of_parts: np.ndarray) -> np.ndarray:
     """Return labels in which a group of `found` gives way to its `parts` if they are firmer."""
     background = min(_background(found), 0.9)
-    parents = np.empty(parts.count, np.uint32)
-    parents[parts.labels] = found.labels
+    parents = parents_of(parts.labels, found.labels, parts.count)
     whole = _firmness(found, gaps * found.groups.inside[:, 0], background)
     apart = _firmness(parts, gaps_of_parts * parts.groups.inside[:, 0], background)
     firmer = np.bincount(parents, apart) > whole

@@ -14,6 +14,7 @@ from ..counts import check_integer
 from ..detection import NoStructureWarning, Result
 from ..detection.detect import integer_seed
 from ..detection.run import Outcome
+from ..detection.sizes import obeys
 from ..graph import CompetitionGraph, as_graph
 from ..runtime import Seed
 from ..search.constants import CLEAR
@@ -186,9 +187,9 @@ class _Tracker:
         """Return `labels` in place of the answer `alone`, with any number or sizes asked for."""
         if labels is alone.labels:
             return alone
-        _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        groups, labels = np.unique(labels, return_inverse=True)
         k, least, most = (self.options[name] for name in ("k", "min_size", "max_size"))
-        if k not in (None, len(sizes)) or (sizes != sizes.clip(least or 1, most)).any():
+        if k not in (None, len(groups)) or not obeys(labels, least, most):
             return self.compete(alone.graph, initial=alone.graph.groups(labels))
         return Result(alone.graph, Outcome(labels), seed=alone.seed, options=alone.options)
 
